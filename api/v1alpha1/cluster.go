@@ -1,0 +1,259 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// EtcdCluster is an etcd cluster. A spec with only a version gives three members with mutual TLS and retained volumes.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=etcd
+// +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.replicas,statuspath=.status.replicas,selectorpath=.status.selector
+// +kubebuilder:printcolumn:name="Ready",type=integer,JSONPath=`.status.readyMembers`
+// +kubebuilder:printcolumn:name="Replicas",type=integer,JSONPath=`.spec.replicas`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name="Leader",type=string,JSONPath=`.status.leader`
+// +kubebuilder:printcolumn:name="Available",type=string,JSONPath=`.status.conditions[?(@.type=="Available")].status`
+// +kubebuilder:printcolumn:name="Activity",type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].reason`
+// +kubebuilder:printcolumn:name="Problem",type=string,JSONPath=`.status.conditions[?(@.type=="Degraded")].reason`
+// +kubebuilder:printcolumn:name="Backup",type=date,JSONPath=`.status.backup.lastSuccessTime`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`,priority=1
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Progressing")].message`,priority=1
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$')",message="metadata.name must be at most 40 lower-case letters, digits and hyphens, and start with a letter: Services and host names are derived from it"
+// +kubebuilder:validation:XValidation:rule="self.metadata.name != 'kube-system'",message="metadata.name must not be kube-system: that Namespace is the second owner of retained volumes, and owners are told apart by name"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || has(self.status)",message="status cannot be removed: it records that the cluster was founded"
+// +kubebuilder:validation:XValidation:rule="has(self.spec.bootstrap) == has(oldSelf.spec.bootstrap) || (has(oldSelf.spec.bootstrap) && has(oldSelf.status) && has(oldSelf.status.clusterID))",message="spec.bootstrap cannot be added later, nor removed before the restore is done: create a new EtcdCluster instead"
+type EtcdCluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// What the cluster should be.
+	Spec ClusterSpec `json:"spec"`
+	// What the cluster is. Nothing in it changes while the cluster is idle.
+	// +optional
+	Status ClusterStatus `json:"status,omitzero"`
+}
+
+// ClusterSpec is what the user asks for.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.storage.medium) || self.storage.medium != 'Memory' || self.replicas >= 3",message="storage.medium Memory needs 3 or more replicas and cannot be parked: its data lives only in running Pods"
+// +kubebuilder:validation:XValidation:rule="!has(self.storage.medium) || self.storage.medium != 'Memory' || !has(self.bootstrap)",message="bootstrap.restore needs a volume to restore into, so it cannot be combined with storage.medium Memory"
+// +kubebuilder:validation:XValidation:rule="!has(self.options) || !has(self.options.quotaBackendBytes) || quantity(string(self.storage.size)).asApproximateFloat() >= 2.0 * double(self.options.quotaBackendBytes)",message="options.quotaBackendBytes must be at most half of storage.size: defragmentation and catching up need room for a second copy"
+// +kubebuilder:validation:XValidation:rule="(has(self.tls) && has(self.tls.disabled) && self.tls.disabled) == (has(oldSelf.tls) && has(oldSelf.tls.disabled) && oldSelf.tls.disabled)",message="TLS cannot be turned on or off on an existing cluster: take a snapshot and restore it into a new one"
+// +kubebuilder:validation:XValidation:rule="!(has(self.auth) && has(self.auth.enabled) && self.auth.enabled && has(self.tls) && has(self.tls.disabled) && self.tls.disabled)",message="auth needs TLS: passwords must not cross the network in plain text"
+// +kubebuilder:validation:XValidation:rule="self.clusterDomain == oldSelf.clusterDomain",message="clusterDomain cannot change: it is part of every member's identity"
+type ClusterSpec struct {
+	// The etcd version, such as 3.6.17. A leading v is accepted. Changing it upgrades or downgrades
+	// the cluster one member at a time; a path that etcd does not support is held before any Pod stops.
+	// +kubebuilder:validation:MaxLength=16
+	// +kubebuilder:validation:XValidation:rule="self.matches('^v?3[.](5[.](1[1-9]|[2-9][0-9]|[1-9][0-9]{2})|[67][.](0|[1-9][0-9]{0,2}))$')",message="must be a full etcd version such as 3.6.17, in 3.5 (from 3.5.11), 3.6 or 3.7"
+	Version string `json:"version"`
+
+	// The number of voting members. Use an odd number. 0 parks the cluster: the Pods stop and the data stays.
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=9
+	// +optional
+	Replicas *int32 `json:"replicas,omitempty"`
+
+	// Where each member keeps its data.
+	// +kubebuilder:default={}
+	// +optional
+	Storage Storage `json:"storage,omitzero"`
+
+	// Labels and annotations for the cluster's objects. Edits reach them in place and restart nothing.
+	// +optional
+	AdditionalMetadata AdditionalMetadata `json:"additionalMetadata,omitzero"`
+
+	// Certificates. The default is mutual TLS for clients and peers, from a CA that the cluster has to itself.
+	// +optional
+	TLS TLS `json:"tls,omitzero"`
+
+	// etcd's own users and roles.
+	// +optional
+	Auth Auth `json:"auth,omitzero"`
+
+	// Where the first data comes from. It is used once, when the cluster is founded.
+	// +optional
+	Bootstrap *Bootstrap `json:"bootstrap,omitempty"`
+
+	// Snapshots on a schedule.
+	// +optional
+	Backup *Backup `json:"backup,omitempty"`
+
+	// While true, membership and Pods stay as they are. Metadata and status still follow, and a deleted Pod still returns.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+
+	// How long a change may take before the Progressing condition calls it stuck. Work goes on regardless.
+	// +kubebuilder:default=600
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	ProgressDeadlineSeconds int32 `json:"progressDeadlineSeconds,omitempty"`
+
+	// Replace a member whose Pod has found no node for this long, such as 10m. Set it when volumes are
+	// local to nodes, so that a drain can finish. Unset, such a member waits and keeps its data.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=24
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,5}[hms]){1,3}$')",message="must be a duration such as 90s, 10m or 1h30m"
+	// +optional
+	ReplaceUnschedulableAfter *metav1.Duration `json:"replaceUnschedulableAfter,omitempty"`
+
+	// The DNS domain of the Kubernetes cluster. It cannot change later.
+	// +kubebuilder:default="cluster.local"
+	// +kubebuilder:validation:MaxLength=80
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	// +optional
+	ClusterDomain string `json:"clusterDomain,omitempty"`
+
+	PodInputs `json:",inline"`
+}
+
+// PodInputs are the fields that shape a member's Pod. Changing one restarts the members, one at a time.
+type PodInputs struct {
+	// etcd's settings.
+	// +optional
+	Options Options `json:"options,omitzero"`
+
+	// How members spread. Preferred spreads them over nodes and zones where it can. Required also refuses
+	// to put two on one node. Your own topologySpreadConstraints replace the preference. Unset means Preferred.
+	// +kubebuilder:validation:Enum=Preferred;Required
+	// +optional
+	Spread string `json:"spread,omitempty"`
+
+	// The etcd image without its tag. Unset means gcr.io/etcd-development/etcd.
+	// +kubebuilder:validation:MaxLength=255
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-zA-Z0-9][-a-zA-Z0-9._]*((:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)+)?$')",message="must be an image name with no tag or digest: the tag comes from spec.version"
+	// +optional
+	ImageRepository string `json:"imageRepository,omitempty"`
+
+	// Secrets for pulling images, for members and for snapshot, restore and maintenance Pods.
+	// +optional
+	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+
+	// The etcd container's resources. CPU and memory that have neither a request nor a limit request 100m and 128Mi.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+
+	// Passed to each member's Pod.
+	// +optional
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+
+	// Passed to each member's Pod. A constraint with no labelSelector selects this cluster's members.
+	// +optional
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+
+	// Passed to every Pod.
+	// +optional
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+
+	// Passed to every Pod.
+	// +optional
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+
+	// Passed to each member's Pod.
+	// +optional
+	PriorityClassName string `json:"priorityClassName,omitempty"`
+
+	// Replaces the default of user, group and fsGroup 65532. Use {} to leave the IDs to the platform, as OpenShift needs.
+	// runAsNonRoot and the RuntimeDefault seccomp profile stay unless you set them.
+	// +optional
+	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
+
+	// Set fields override the default: a read-only root, no capabilities and no privilege escalation.
+	// +optional
+	ContainerSecurityContext *corev1.SecurityContext `json:"containerSecurityContext,omitempty"`
+}
+
+// Values of PodInputs.Spread, Storage.Medium and Storage.WhenDeleted.
+const (
+	SpreadPreferred   = "Preferred"
+	SpreadRequired    = "Required"
+	MediumMemory      = "Memory"
+	WhenDeletedRetain = "Retain"
+	WhenDeletedDelete = "Delete"
+)
+
+// Storage describes a member's volume.
+//
+// +kubebuilder:validation:XValidation:rule="(has(self.medium) ? self.medium : '') == (has(oldSelf.medium) ? oldSelf.medium : '')",message="medium cannot change: take a snapshot and restore it into a new cluster"
+type Storage struct {
+	// The size of each volume, at least 256Mi. Raising it expands the volumes online, where their class allows.
+	// Lowering it applies to new members only.
+	// +kubebuilder:default="10Gi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('256Mi')) >= 0",message="must be at least 256Mi: etcd's log alone takes 128Mi"
+	// +optional
+	Size resource.Quantity `json:"size,omitzero"`
+
+	// The StorageClass of new volumes. Unset means the default class. Existing volumes keep theirs until their member is replaced.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	StorageClassName *string `json:"storageClassName,omitempty"`
+
+	// Memory keeps the data in the Pod's memory and makes no PVC. A member that loses its Pod is replaced.
+	// +kubebuilder:validation:Enum="";Memory
+	// +optional
+	Medium string `json:"medium,omitempty"`
+
+	// What happens to volumes and Secrets when the EtcdCluster is deleted: Retain or Delete.
+	// +kubebuilder:default=Retain
+	// +kubebuilder:validation:Enum=Retain;Delete
+	// +optional
+	WhenDeleted string `json:"whenDeleted,omitempty"`
+}
+
+// Options are etcd's own settings.
+//
+// +kubebuilder:validation:XValidation:rule="(has(self.electionTimeout) ? self.electionTimeout : 1000) >= 5 * (has(self.heartbeatInterval) ? self.heartbeatInterval : 100)",message="electionTimeout (1000 if unset) must be at least 5 times heartbeatInterval (100 if unset), or etcd does not start"
+// +kubebuilder:validation:XValidation:rule="!has(self.autoCompactionMode) || self.autoCompactionMode != 'revision' || (has(self.autoCompactionRetention) && self.autoCompactionRetention.matches('^[0-9]+$'))",message="autoCompactionMode revision needs autoCompactionRetention, as a number of revisions such as \"10000\""
+type Options struct {
+	// The database size at which etcd refuses writes, at most half of storage.size.
+	// Unset means 30% of the volume that a Pod starts with, up to 2Gi.
+	// +kubebuilder:validation:Minimum=1048576
+	// +kubebuilder:validation:Maximum=1099511627776
+	// +optional
+	QuotaBackendBytes int64 `json:"quotaBackendBytes,omitempty"`
+
+	// How history is dropped: periodic or revision. Unset means periodic.
+	// +kubebuilder:validation:Enum=periodic;revision
+	// +optional
+	AutoCompactionMode string `json:"autoCompactionMode,omitempty"`
+
+	// How much history stays: a duration for periodic, a count for revision. "0" never compacts. Unset means 1h.
+	// +kubebuilder:validation:MaxLength=24
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,9}|([0-9]{1,5}[hms]){1,3})$`
+	// +optional
+	AutoCompactionRetention string `json:"autoCompactionRetention,omitempty"`
+
+	// The number of writes between raft snapshots.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	SnapshotCount int64 `json:"snapshotCount,omitempty"`
+
+	// The largest request that etcd accepts, in bytes.
+	// +kubebuilder:validation:Minimum=1024
+	// +kubebuilder:validation:Maximum=1073741824
+	// +optional
+	MaxRequestBytes int64 `json:"maxRequestBytes,omitempty"`
+
+	// The most operations in one transaction.
+	// +kubebuilder:validation:Minimum=1
+	// +optional
+	MaxTxnOps int64 `json:"maxTxnOps,omitempty"`
+
+	// Milliseconds between the leader's heartbeats.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	// +optional
+	HeartbeatInterval int64 `json:"heartbeatInterval,omitempty"`
+
+	// Milliseconds without a heartbeat before an election.
+	// +kubebuilder:validation:Minimum=5
+	// +kubebuilder:validation:Maximum=50000
+	// +optional
+	ElectionTimeout int64 `json:"electionTimeout,omitempty"`
+}

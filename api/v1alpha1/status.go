@@ -1,0 +1,154 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Condition types.
+const (
+	Available       = "Available"
+	Progressing     = "Progressing"
+	Degraded        = "Degraded"
+	MetadataApplied = "MetadataApplied"
+	// BackupSucceeding is present while spec.backup is set.
+	BackupSucceeding = "BackupSucceeding"
+	// Ready is the condition of an EtcdSnapshot.
+	Ready = "Ready"
+)
+
+// ClusterStatus is what the hook found. Metacontroller writes it with no check against the version that
+// the hook saw, so these rules make the API server refuse a stale answer that would forget a fact.
+//
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.founders) || (has(self.founders) && self.founders == oldSelf.founders)",message="founders is written once; this answer was stale and will be retried"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.clusterID) || (has(self.clusterID) && self.clusterID == oldSelf.clusterID)",message="clusterID is written once; this answer was stale and will be retried"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.nextMember) || (has(self.nextMember) && self.nextMember >= oldSelf.nextMember)",message="nextMember only rises; this answer was stale and will be retried"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.recovery) || (has(self.recovery) && self.recovery.step >= oldSelf.recovery.step)",message="recovery only moves forward; this answer was stale and will be retried"
+type ClusterStatus struct {
+	// The generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// The number of members that have a Pod.
+	// +optional
+	Replicas int32 `json:"replicas"`
+
+	// The number of voters that answer and follow the leader.
+	// +optional
+	ReadyMembers int32 `json:"readyMembers"`
+
+	// The label selector of the members' Pods.
+	// +optional
+	Selector string `json:"selector,omitempty"`
+
+	// The URL for applications.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+
+	// The lowest version that a member runs.
+	// +optional
+	Version string `json:"version,omitempty"`
+
+	// The member that leads.
+	// +optional
+	Leader string `json:"leader,omitempty"`
+
+	// etcd's cluster ID, from the first quorum on.
+	// +kubebuilder:validation:MaxLength=16
+	// +optional
+	ClusterID string `json:"clusterID,omitempty"`
+
+	// The members that the cluster was founded with.
+	// +kubebuilder:validation:MaxItems=9
+	// +kubebuilder:validation:items:MaxLength=63
+	// +optional
+	Founders []string `json:"founders,omitempty"`
+
+	// The number of the next member. Numbers are never reused.
+	// +optional
+	NextMember int32 `json:"nextMember,omitempty"`
+
+	// The members, in the order of their numbers.
+	// +optional
+	Members []MemberStatus `json:"members,omitempty"`
+
+	// The self-issued CAs.
+	// +optional
+	CA *CAStatus `json:"ca,omitempty"`
+
+	// The UID and resourceVersion of the Secret whose password root has. It is set while the hook has auth on.
+	// +optional
+	RootCredentials string `json:"rootCredentials,omitempty"`
+
+	// Scheduled snapshots.
+	// +optional
+	Backup *BackupStatus `json:"backup,omitempty"`
+
+	// The latest recovery from lost quorum.
+	// +optional
+	Recovery *Recovery `json:"recovery,omitempty"`
+
+	// The value of etcdhook.io/recover-from that has been dealt with, and so does nothing more.
+	// +optional
+	SpentRecoverFrom string `json:"spentRecoverFrom,omitempty"`
+
+	// Available, Progressing, Degraded and MetadataApplied; also BackupSucceeding while spec.backup is set.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// MemberStatus is one member in the cluster's status.
+type MemberStatus struct {
+	// The name of the member, its Pod and its PVC.
+	Name string `json:"name"`
+
+	MemberFacts `json:",inline"`
+
+	// How far this member got. It is shown only while there is no quorum, to choose a survivor by.
+	// +optional
+	Revision int64 `json:"revision,omitempty"`
+}
+
+// CAStatus lists CAs by the fingerprints that rotation requests name.
+type CAStatus struct {
+	// The CA that signs. Annotate the cluster with etcdhook.io/rotate-ca set to this value to replace it.
+	Signer string `json:"signer"`
+
+	// Earlier CAs that are still trusted. Annotate the cluster with etcdhook.io/drop-ca set to one to drop it.
+	// +optional
+	Retired []string `json:"retired,omitempty"`
+}
+
+// BackupStatus reports on the schedule.
+type BackupStatus struct {
+	// When the newest verified snapshot was finished.
+	LastSuccessTime metav1.Time `json:"lastSuccessTime"`
+
+	// Where that snapshot is.
+	LastURI string `json:"lastURI"`
+}
+
+// RecoveryPhase is a stage of a recovery.
+type RecoveryPhase string
+
+// The phases, in order.
+const (
+	RecoveryStopping   RecoveryPhase = "Stopping"
+	RecoveryRebuilding RecoveryPhase = "Rebuilding"
+	RecoveryGrowing    RecoveryPhase = "Growing"
+	RecoveryDone       RecoveryPhase = "Done"
+)
+
+// Recovery records a rebuild from one member.
+type Recovery struct {
+	// The member that the cluster is rebuilt from.
+	Survivor string `json:"survivor"`
+
+	// Stopping, Rebuilding, Growing or Done.
+	Phase RecoveryPhase `json:"phase"`
+
+	// Counts the phases of all recoveries so far, so that none can be repeated.
+	Step int32 `json:"step"`
+
+	// Members with a lower number, other than the survivor, never start again.
+	FirstNewMember int32 `json:"firstNewMember"`
+}
