@@ -1,0 +1,156 @@
+package metacontroller
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	// LastAppliedAnnotation is where Metacontroller keeps the hook's previous answer for a child.
+	LastAppliedAnnotation = "metacontroller.k8s.io/last-applied-configuration"
+	// OwnerLabel holds the parent's UID. A child that loses it is released, and an orphan that gains it is adopted.
+	OwnerLabel = "controller-uid"
+)
+
+// Meta is the metadata of an observed object.
+type Meta struct {
+	Name              string                  `json:"name"`
+	Namespace         string                  `json:"namespace"`
+	UID               string                  `json:"uid"`
+	ResourceVersion   string                  `json:"resourceVersion"`
+	CreationTimestamp time.Time               `json:"creationTimestamp"`
+	DeletionTimestamp time.Time               `json:"deletionTimestamp"`
+	Labels            Keys                    `json:"labels"`
+	Annotations       Keys                    `json:"annotations"`
+	OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
+	ManagedFields     managers                `json:"managedFields"`
+
+	previous *previous
+}
+
+// previous is what the hook declared last time.
+type previous struct {
+	Metadata struct {
+		Labels      Keys `json:"labels"`
+		Annotations Keys `json:"annotations"`
+	} `json:"metadata"`
+	Spec       Fields    `json:"spec"`
+	StringData *struct{} `json:"stringData"`
+}
+
+func (m *Meta) lastApplied() *previous {
+	if m.previous == nil {
+		m.previous = &previous{}
+		if err := Decode([]byte(m.Annotations.Get(LastAppliedAnnotation)), m.previous); err != nil {
+			m.previous = &previous{} // Missing or damaged: nothing is known to have been declared.
+		}
+	}
+	return m.previous
+}
+
+// Terminating reports whether the object is being deleted. Metacontroller no longer updates it.
+func (m *Meta) Terminating() bool { return !m.DeletionTimestamp.IsZero() }
+
+// DeclaredLabels returns the labels of the hook's last applied answer.
+func (m *Meta) DeclaredLabels() Keys { return m.lastApplied().Metadata.Labels }
+
+// DeclaredAnnotations returns the annotations of the hook's last applied answer.
+func (m *Meta) DeclaredAnnotations() Keys { return m.lastApplied().Metadata.Annotations }
+
+// Note returns an annotation in which the hook keeps a fact. The last applied answer wins over an edit by hand.
+func (m *Meta) Note(name string) string {
+	if declared := m.DeclaredAnnotations(); len(declared) > 0 {
+		return declared.Get(name)
+	}
+	return m.Annotations.Get(name)
+}
+
+// HoldsStringData reports whether a Secret's contents are still in its last-applied annotation.
+func (m *Meta) HoldsStringData() bool { return m.lastApplied().StringData != nil }
+
+// Matches reports whether the object has the desired keys, and no keys that are left over from an earlier answer.
+func (m *Meta) Matches(desired ChildMeta) bool {
+	declared := m.DeclaredLabels()
+	count := len(declared)
+	if _, added := declared.Lookup(OwnerLabel); added {
+		count--
+	}
+	return m.Labels.Contains(desired.Labels) && m.Annotations.Contains(desired.Annotations) &&
+		count == len(desired.Labels) && declared.Contains(desired.Labels) &&
+		slices.Equal(m.DeclaredAnnotations(), desired.Annotations)
+}
+
+// ServerSideApplied reports whether Metacontroller wrote this child with --apply-strategy=server-side-apply,
+// which leaves no last-applied annotation and makes an applier own the owner label.
+func (m *Meta) ServerSideApplied() bool {
+	_, merged := m.Annotations.Lookup(LastAppliedAnnotation)
+	return !merged && m.ManagedFields.appliedOwnerLabel()
+}
+
+// managers is managedFields. It is the bulk of a request and rarely needed, so it is kept only if an applier is in it.
+type managers struct{ withApplier jsontext.Value }
+
+func (m *managers) UnmarshalJSON(data []byte) error {
+	if bytes.Contains(data, []byte(`"Apply"`)) {
+		m.withApplier = bytes.Clone(data)
+	}
+	return nil
+}
+
+func (m managers) appliedOwnerLabel() bool {
+	type entry struct {
+		Operation string         `json:"operation"`
+		Fields    jsontext.Value `json:"fieldsV1"`
+	}
+	var entries []entry
+	return m.withApplier != nil && Decode(m.withApplier, &entries) == nil && slices.ContainsFunc(entries, func(e entry) bool {
+		return e.Operation == "Apply" && bytes.Contains(e.Fields, []byte(`"f:`+OwnerLabel+`"`))
+	})
+}
+
+// Object is an observed object, of which only the named parts are decoded.
+type Object[Spec, Status any] struct {
+	Meta   `json:"metadata"`
+	Spec   Spec   `json:"spec"`
+	Status Status `json:"status"`
+}
+
+// Metadata returns the object's metadata, or nil if there is no object.
+func (o *Object[Spec, Status]) Metadata() *Meta {
+	if o == nil {
+		return nil
+	}
+	return &o.Meta
+}
+
+// Ignored stands for a part of an object that is not needed.
+type Ignored struct{}
+
+// Group is the observed objects of one kind, by name. It is nil if the controller does not watch the kind.
+type Group[T interface{ Metadata() *Meta }] map[string]T
+
+// UnmarshalJSONFrom keys the objects by their own names, not by the namespace/name of the wire.
+func (g *Group[T]) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	var byKey map[string]T
+	if err := json.UnmarshalDecode(in, &byKey); err != nil {
+		return err
+	}
+	*g = make(Group[T], len(byKey))
+	for _, object := range byKey {
+		meta := object.Metadata()
+		if meta == nil || meta.Name == "" {
+			return errors.New("an object has no metadata.name")
+		}
+		(*g)[meta.Name] = object
+	}
+	if len(*g) != len(byKey) {
+		return errors.New("two objects have the same name")
+	}
+	return nil
+}
