@@ -1,0 +1,94 @@
+package etcd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	"google.golang.org/grpc"
+)
+
+// changeTimeout bounds a change: etcd drops one that overlaps another, and never says so.
+const changeTimeout = 3 * time.Second
+
+const root = "root"
+
+// Apply makes a change through via, which must be the leader in a view of the same target.
+func (c *Client) Apply(ctx context.Context, target Target, via Endpoint, change Change) error {
+	link, err := c.link(target, via)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, changeTimeout)
+	defer cancel()
+	err = rpctypes.Error(apply(ctx, link, change))
+	if errors.Is(err, rpctypes.ErrUnhealthy) {
+		return ErrTooSoon
+	}
+	return err
+}
+
+func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (err error) {
+	cluster, maintenance := pb.NewClusterClient(conn), pb.NewMaintenanceClient(conn)
+	switch change.Kind {
+	case AddLearner:
+		_, err = cluster.MemberAdd(ctx, &pb.MemberAddRequest{PeerURLs: []string{change.PeerURL}, IsLearner: true})
+	case Promote:
+		_, err = cluster.MemberPromote(ctx, &pb.MemberPromoteRequest{ID: uint64(change.Member)})
+	case Remove:
+		_, err = cluster.MemberRemove(ctx, &pb.MemberRemoveRequest{ID: uint64(change.Member)})
+	case MoveLeader:
+		_, err = maintenance.MoveLeader(ctx, &pb.MoveLeaderRequest{TargetID: uint64(change.Member)})
+	case EnableDowngrade: // etcd validates as part of enabling.
+		_, err = maintenance.Downgrade(ctx, &pb.DowngradeRequest{Action: pb.DowngradeRequest_ENABLE, Version: fmt.Sprintf("3.%d", change.Version.Minor)})
+	case CancelDowngrade:
+		_, err = maintenance.Downgrade(ctx, &pb.DowngradeRequest{Action: pb.DowngradeRequest_CANCEL})
+	case Compact:
+		_, err = pb.NewKVClient(conn).Compact(ctx, &pb.CompactionRequest{Revision: change.Revision})
+		err = unless(err, rpctypes.ErrCompacted)
+	case Disarm:
+		_, err = maintenance.Alarm(ctx, &pb.AlarmRequest{
+			Action: pb.AlarmRequest_DEACTIVATE, MemberID: uint64(change.Alarm.Member), Alarm: pb.AlarmType(pb.AlarmType_value[string(change.Alarm.Kind)]),
+		})
+	case EnableAuth:
+		err = enableAuth(ctx, pb.NewAuthClient(conn), change.Password)
+	case DisableAuth:
+		_, err = pb.NewAuthClient(conn).AuthDisable(ctx, &pb.AuthDisableRequest{})
+	default:
+		err = fmt.Errorf("unknown change %q", change.Kind)
+	}
+	return err
+}
+
+// enableAuth leaves a password that is already right alone, since setting it revokes root's tokens.
+func enableAuth(ctx context.Context, auth pb.AuthClient, password string) error {
+	if _, err := auth.Authenticate(ctx, &pb.AuthenticateRequest{Name: root, Password: password}); err == nil {
+		return nil
+	}
+	_, err := auth.UserAdd(ctx, &pb.AuthUserAddRequest{Name: root, Password: password})
+	if errors.Is(rpctypes.Error(err), rpctypes.ErrUserAlreadyExist) {
+		_, err = auth.UserChangePassword(ctx, &pb.AuthUserChangePasswordRequest{Name: root, Password: password})
+	}
+	if err != nil {
+		return err
+	}
+	if _, err := auth.RoleAdd(ctx, &pb.AuthRoleAddRequest{Name: root}); unless(err, rpctypes.ErrRoleAlreadyExist) != nil {
+		return err
+	}
+	if _, err := auth.UserGrantRole(ctx, &pb.AuthUserGrantRoleRequest{User: root, Role: root}); err != nil {
+		return err
+	}
+	_, err = auth.AuthEnable(ctx, &pb.AuthEnableRequest{})
+	return err
+}
+
+// unless drops the error that says the work was already done.
+func unless(err, done error) error {
+	if errors.Is(rpctypes.Error(err), done) {
+		return nil
+	}
+	return err
+}

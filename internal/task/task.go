@@ -1,0 +1,63 @@
+// Package task is the contract between the hook and the Pods that it declares for long work.
+// The task travels as JSON in one variable, so that nothing a user wrote is ever parsed as a flag.
+package task
+
+import "github.com/etcd-hook/etcd-hook/api/v1alpha1"
+
+// Variable is the environment variable that holds the task.
+const Variable = "ETCD_HOOK_TASK"
+
+// Where a task's Pod mounts its volumes.
+const (
+	SnapshotsDir = "/snapshots"
+	VolumeDir    = "/var/lib/etcd"
+	RootTLSDir   = "/etc/etcd/root"
+)
+
+// Paths on a member's volume. The data is in a subfolder, so that a restore can put it in place with one rename.
+const (
+	DataDir         = "data"
+	StagingDir      = "restore"
+	StagingSnapshot = StagingDir + "/snapshot.db"
+	StagingData     = StagingDir + "/data"
+)
+
+// Variables that carry the keys of an S3 credentials Secret.
+const (
+	AccessKeyID     = "AWS_ACCESS_KEY_ID"
+	SecretAccessKey = "AWS_SECRET_ACCESS_KEY"
+	SessionToken    = "AWS_SESSION_TOKEN"
+	S3CA            = "S3_CA"
+)
+
+// Task has exactly one field set.
+type Task struct {
+	Save       *Save             `json:"save,omitempty"`
+	Fetch      *v1alpha1.Restore `json:"fetch,omitempty"`
+	Install    bool              `json:"install,omitempty"`
+	Defragment *Defragment       `json:"defragment,omitempty"`
+}
+
+// Saved is the termination message of a Save that stored its file.
+type Saved struct {
+	Artifact v1alpha1.Artifact `json:"artifact"`
+	// RetentionError says why older files could not be deleted.
+	RetentionError string `json:"retentionError,omitempty"`
+}
+
+// Save streams a snapshot to a file.
+type Save struct {
+	Endpoint    string            `json:"endpoint"`
+	Destination v1alpha1.Location `json:"destination"`
+	// File is the path within the bucket or volume.
+	File string `json:"file"`
+	// Keep, if set, is how many files of the same schedule and cluster stay.
+	Keep int `json:"keep,omitempty"`
+}
+
+// Defragment rewrites one member's database.
+type Defragment struct {
+	Endpoint string `json:"endpoint"`
+	// EvenLeader is for a cluster of one that takes no writes anyway.
+	EvenLeader bool `json:"evenLeader,omitempty"`
+}
