@@ -120,7 +120,8 @@ type PodInputs struct {
 	Options Options `json:"options,omitzero"`
 
 	// How members spread. Preferred spreads them over nodes and zones where it can. Required also refuses
-	// to put two on one node. Your own topologySpreadConstraints replace the preference. Unset means Preferred.
+	// to put two on one node. Your own podAntiAffinity replaces the preference for nodes, and your own
+	// topologySpreadConstraints the one for zones. Unset means Preferred.
 	// +kubebuilder:validation:Enum=Preferred;Required
 	// +optional
 	Spread string `json:"spread,omitempty"`
@@ -180,7 +181,7 @@ const (
 
 // Storage describes a member's volume.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.medium) ? self.medium : '') == (has(oldSelf.medium) ? oldSelf.medium : '')",message="medium cannot change: take a snapshot and restore it into a new cluster"
+// +kubebuilder:validation:XValidation:rule="(has(self.medium) ? self.medium : ”) == (has(oldSelf.medium) ? oldSelf.medium : ”)",message="medium cannot change: take a snapshot and restore it into a new cluster"
 type Storage struct {
 	// The size of each volume, at least 256Mi. Raising it expands the volumes online, where their class allows.
 	// Lowering it applies to new members only.

@@ -68,7 +68,7 @@ type Health string
 const (
 	// Healthy members answer and follow the leader.
 	Healthy Health = "Healthy"
-	// Starting members have a Pod whose container has not run yet.
+	// Starting members have not joined yet.
 	Starting Health = "Starting"
 	// Unhealthy members crash, have no leader or lag far behind.
 	Unhealthy Health = "Unhealthy"

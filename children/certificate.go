@@ -1,0 +1,52 @@
+package children
+
+import (
+	"cmp"
+	"net"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/pki"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// certificateSpec is the part of cert-manager's Certificate that the hook sets.
+type certificateSpec struct {
+	SecretName  string             `json:"secretName"`
+	CommonName  string             `json:"commonName,omitempty"`
+	DNSNames    []string           `json:"dnsNames,omitempty"`
+	IPAddresses []string           `json:"ipAddresses,omitempty"`
+	Usages      []string           `json:"usages"`
+	IssuerRef   v1alpha1.IssuerRef `json:"issuerRef"`
+	Subject     struct {
+		Organizations []string `json:"organizations"`
+	} `json:"subject"`
+	PrivateKey struct {
+		Algorithm string `json:"algorithm"`
+	} `json:"privateKey"`
+	SecretTemplate struct {
+		Labels      mc.Keys `json:"labels,omitempty"`
+		Annotations mc.Keys `json:"annotations,omitempty"`
+	} `json:"secretTemplate"`
+}
+
+// Certificate asks cert-manager for the certificate that goes into one of the cluster's Secrets.
+func (s *Set) Certificate(role SecretRole, issuer v1alpha1.IssuerRef, profile pki.Profile) {
+	name := s.IssuedName(role)
+	observed := s.observed.Certificates[name].Metadata()
+	issuer.Kind = cmp.Or(issuer.Kind, "Issuer")
+	spec := certificateSpec{SecretName: name, CommonName: profile.CommonName, IssuerRef: issuer, Usages: []string{"digital signature", "client auth"}}
+	if profile.Server {
+		spec.Usages = append(spec.Usages, "server auth")
+	}
+	for _, host := range profile.Hosts {
+		if net.ParseIP(host) != nil {
+			spec.IPAddresses = append(spec.IPAddresses, host)
+		} else {
+			spec.DNSNames = append(spec.DNSNames, host)
+		}
+	}
+	spec.Subject.Organizations = []string{"etcd"}
+	spec.PrivateKey.Algorithm = "ECDSA"
+	spec.SecretTemplate.Labels, spec.SecretTemplate.Annotations = s.metadata.merge(slotSecrets, own{}, observed)
+	s.add(slotSecrets, object("cert-manager.io/v1", "Certificate", name, spec), own{}, observed)
+}

@@ -1,0 +1,52 @@
+package children
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// Inputs digests what the user set, field by field, after the version of this format: "v1,options=1f2e,resources=5b6a".
+// It does not look at the Pod that is built from them, so a hook that builds it differently restarts nothing.
+func Inputs(inputs v1alpha1.PodInputs) string {
+	if inputs.Spread == v1alpha1.SpreadPreferred {
+		inputs.Spread = ""
+	}
+	if inputs.ImageRepository == defaultRepository {
+		inputs.ImageRepository = ""
+	}
+	var fields mc.Fields
+	_ = mc.Decode(mc.Encode(inputs), &fields) // A struct encodes as an object.
+	digests := []string{"v1"}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		digests = append(digests, name+"="+Digest(fields[name]))
+	}
+	return strings.Join(digests, ",")
+}
+
+// Digest is a short hash, for telling whether something changed.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:6])
+}
+
+// ChangedInputs names the fields in which two results of Inputs differ.
+func ChangedInputs(before, now string) []string {
+	if before == now {
+		return nil
+	}
+	a, b := strings.Split(before, ","), strings.Split(now, ",")
+	var changed []string
+	for _, entry := range slices.Concat(a, b) {
+		if name, _, isField := strings.Cut(entry, "="); isField && slices.Contains(a, entry) != slices.Contains(b, entry) {
+			changed = append(changed, name)
+		}
+	}
+	slices.Sort(changed)
+	return slices.Compact(changed)
+}

@@ -1,0 +1,123 @@
+package children
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/etcd-hook/etcd-hook/internal/task"
+)
+
+const (
+	serverTLSDir = "/etc/etcd/server"
+	peerTLSDir   = "/etc/etcd/peer"
+)
+
+// Keys of the cluster's Secrets, besides tls.crt and tls.key.
+const (
+	CAKey = "ca.crt"
+	// GatewayCertKey and GatewayKeyKey are what etcd's JSON gateway presents to etcd.
+	GatewayCertKey = "gateway.crt"
+	GatewayKeyKey  = "gateway.key"
+	// CrossKey is the signing CA, certified by the one before it.
+	CrossKey = "cross.crt"
+)
+
+// literal keeps the kubelet from expanding $(NAME) in a user's text.
+func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
+
+func (s *Set) etcdArgs(member MemberPod, quota int64) []string {
+	options := s.cluster.Spec.Options
+	args := []string{
+		"--name=" + member.Name,
+		"--data-dir=" + task.VolumeDir + "/" + task.DataDir,
+		// Go listens on IPv6 too when given 0.0.0.0.
+		"--listen-client-urls=" + s.url("0.0.0.0", ClientPort),
+		"--listen-peer-urls=" + s.url("0.0.0.0", PeerPort),
+		fmt.Sprintf("--listen-metrics-urls=http://0.0.0.0:%d", MetricsPort),
+		"--advertise-client-urls=" + s.ClientURL(member.Name),
+		"--initial-advertise-peer-urls=" + s.PeerURL(member.Name),
+		s.tokenFlag(),
+		"--auto-compaction-mode=" + literal(cmp.Or(options.AutoCompactionMode, "periodic")),
+		"--auto-compaction-retention=" + literal(cmp.Or(options.AutoCompactionRetention, "1h")),
+		"$(HASH_CHECK_FLAG)",
+	}
+	for _, option := range []struct {
+		flag  string
+		value int64
+	}{
+		{"quota-backend-bytes", quota},
+		{"snapshot-count", options.SnapshotCount},
+		{"max-request-bytes", options.MaxRequestBytes},
+		{"max-txn-ops", options.MaxTxnOps},
+		{"heartbeat-interval", options.HeartbeatInterval},
+		{"election-timeout", options.ElectionTimeout},
+	} {
+		if option.value != 0 {
+			args = append(args, fmt.Sprintf("--%s=%d", option.flag, option.value))
+		}
+	}
+	if member.Rebuild != "" {
+		args = append(args, "--force-new-cluster")
+	}
+	if s.cluster.Spec.TLS.Disabled {
+		return args
+	}
+	return append(args,
+		"--client-cert-auth",
+		"--trusted-ca-file="+serverTLSDir+"/"+CAKey,
+		"--cert-file="+serverTLSDir+"/"+corev1.TLSCertKey,
+		"--key-file="+serverTLSDir+"/"+corev1.TLSPrivateKeyKey,
+		"--client-cert-file="+serverTLSDir+"/"+GatewayCertKey,
+		"--client-key-file="+serverTLSDir+"/"+GatewayKeyKey,
+		"--peer-client-cert-auth",
+		"--peer-trusted-ca-file="+peerTLSDir+"/"+CAKey,
+		"--peer-cert-file="+peerTLSDir+"/"+corev1.TLSCertKey,
+		"--peer-key-file="+peerTLSDir+"/"+corev1.TLSPrivateKeyKey,
+		// Only a certificate for this cluster's member names opens the peer port. That replaces
+		// etcd's check of the caller's address, which fails for a Pod that DNS does not know yet.
+		"--peer-cert-allowed-hostname="+s.Host("peer"),
+		"$(PEER_CHECK_FLAG)",
+	)
+}
+
+// tokenFlag gives each incarnation of a name its own cluster ID.
+func (s *Set) tokenFlag() string {
+	return "--initial-cluster-token=" + literal(cmp.Or(string(s.cluster.UID), s.Cluster))
+}
+
+// versionedFlags turn on the comparison of members' hashes that raises CORRUPT, and turn off the peer address check.
+func versionedFlags(version string) (hashCheck, peerCheck string) {
+	if strings.HasPrefix(version, "3.5.") {
+		return "--experimental-compact-hash-check-enabled", "--experimental-peer-skip-client-san-verification"
+	}
+	return "--feature-gates=CompactHashCheck=true", "--peer-skip-client-san-verification"
+}
+
+func (s *Set) etcdEnv(member string) []corev1.EnvVar {
+	env := []corev1.EnvVar{
+		fromNote("ETCD_INITIAL_CLUSTER", NotePeers),
+		fromNote("ETCD_INITIAL_CLUSTER_STATE", NoteState),
+		fromNote("HASH_CHECK_FLAG", noteHashCheckFlag),
+	}
+	if s.cluster.Spec.TLS.Disabled {
+		return env
+	}
+	return append(env,
+		fromNote("PEER_CHECK_FLAG", notePeerCheckFlag),
+		// For kubectl exec. Whoever may do that can read the data directory anyway.
+		corev1.EnvVar{Name: "ETCDCTL_ENDPOINTS", Value: s.ClientURL(member)},
+		corev1.EnvVar{Name: "ETCDCTL_CACERT", Value: task.RootTLSDir + "/" + CAKey},
+		corev1.EnvVar{Name: "ETCDCTL_CERT", Value: task.RootTLSDir + "/" + corev1.TLSCertKey},
+		corev1.EnvVar{Name: "ETCDCTL_KEY", Value: task.RootTLSDir + "/" + corev1.TLSPrivateKeyKey},
+	)
+}
+
+// fromNote is read again at each container start, so its value can change in a Pod that cannot.
+func fromNote(variable, note string) corev1.EnvVar {
+	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{
+		FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.annotations['" + note + "']"},
+	}}
+}
