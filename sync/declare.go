@@ -1,0 +1,127 @@
+package sync
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+)
+
+// declare lists every child that should exist after the step. Whatever it leaves out is deleted.
+func (c *cluster) declare(step *step, image string) *children.Set {
+	set := c.declareShared()
+	for _, m := range c.members {
+		if !m.gone {
+			set.Member(m.name, c.facts(m), m.node())
+		}
+		if c.keepsClaim(m) {
+			set.Claim(c.volume(m))
+		}
+		if c.keepsPod(m, step) {
+			set.Pod(c.memberPod(m, step))
+		}
+	}
+
+	if c.keepsRestorePod(step) {
+		set.RestorePod(c.MemberName(0), image, c.path.target.String(), c.restoreInputs())
+	}
+	if c.keepsDefragPod(step) {
+		set.DefragPod(cmp.Or(step.defragment, &member{}).name, image, len(c.voters()) == 1)
+	}
+	for _, slot := range c.backups.slots {
+		set.Snapshot(slot)
+	}
+	set.KeepStrangers()
+	return set
+}
+
+// declareShared starts a set with what belongs to no one member.
+func (c *cluster) declareShared() *children.Set {
+	set := children.NewSet(c.EtcdCluster, c.have, c.related)
+	set.Services()
+	set.ServiceAccount()
+	// A learner that has started is about to vote, and the budget must be ready before it does.
+	set.Budget(quorum(len(c.where(func(m *member) bool { return m.voter || m.started }))))
+	c.certificates.declare(set)
+	return set
+}
+
+// keepsClaim leaves a PVC out only on etcd's word that its member is gone, and never makes a second one for a voter.
+func (c *cluster) keepsClaim(m *member) bool {
+	if c.have.Claims[m.name] == nil {
+		joining := c.view.Quorum && !m.gone && !m.voter
+		founding := !c.formed && len(c.Status.Founders) == 0 && !c.awaitsAdoption() && slices.Contains(c.founders(), m.name)
+		return !c.Spec.InMemory() && !m.started && (joining || founding)
+	}
+	recovering := c.recoveryPhase() != "" && c.recoveryPhase() != v1alpha1.RecoveryDone
+	clusterID := m.claimNote(children.NoteClusterID)
+	return !c.view.Quorum || m.listed != nil || recovering || clusterID != "" && clusterID != c.view.ClusterID.String()
+}
+
+func (c *cluster) volume(m *member) children.Volume {
+	if !m.started {
+		return children.Volume{Name: m.name}
+	}
+	return children.Volume{
+		Name:      m.name,
+		MemberID:  cmp.Or(m.claimNote(children.NoteMemberID), m.id),
+		ClusterID: cmp.Or(m.claimNote(children.NoteClusterID), c.clusterID()),
+		Version:   m.ran.String(),
+	}
+}
+
+func (c *cluster) keepsPod(m *member, step *step) bool {
+	if m.gone || step.park || c.recoveryPhase() == v1alpha1.RecoveryStopping {
+		return false
+	}
+	if m.pod == nil {
+		return c.mayStart(m)
+	}
+	// A Pod that has ended is left out once, and returns as a new one, unless its data would go with it.
+	ended := m.pod.Status.Ended() && m.lost == "" && !m.holdsLastCopy()
+	return m != step.stop && !ended && m.podNote(children.NoteRebuild) == c.rebuildNote()
+}
+
+func (c *cluster) mayStart(m *member) bool {
+	switch {
+	case m.lost != "" || !c.certificates.ready || c.awaitsAdoption() || c.asleep():
+		return false
+	case !c.formed && !slices.Contains(c.Status.Founders, m.name):
+		return false
+	case c.Spec.InMemory():
+		return !c.formed || c.view.Quorum
+	default:
+		// The PVC must be seen first. If the name were taken by a stranger's, the Pod would mount that.
+		return m.claim != nil && !m.claim.Terminating()
+	}
+}
+
+func (c *cluster) memberPod(m *member, step *step) children.MemberPod {
+	pod := children.MemberPod{Name: m.name, Voter: m.voter, Join: c.join(m), Leaves: c.certificates.leaves}
+	if m.started {
+		pod.MemberID = cmp.Or(m.podNote(children.NoteMemberID), m.id)
+	}
+	version := m.podVersion()
+	if m == step.upgrade || version == (etcd.Version{}) {
+		version = c.versionFor(m)
+	}
+	pod.Version = version.String()
+	if m == step.mark {
+		pod.Restart = step.message
+	}
+	if m.pod == nil {
+		pod.Inputs, pod.VolumeSize, pod.Rebuild = c.inputs, c.volumeSize(m), c.rebuildNote()
+		pod.ClientTrust, pod.PeerTrust = c.certificates.trust.client, c.certificates.trust.peer
+	}
+	return pod
+}
+
+func (m *member) node() string {
+	var node string
+	if m.pod != nil {
+		m.pod.Spec.Get("nodeName", &node)
+	}
+	return node
+}

@@ -1,0 +1,98 @@
+// Package sync answers Metacontroller for EtcdClusters and EtcdSnapshots.
+//
+// A sync has four stages: observe the request and etcd, plan one step, act on it, and report the children and status.
+// Only observe and act do I/O. plan.go lists every step that a cluster can take.
+package sync
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// Etcd is the hook's only way out.
+type Etcd interface {
+	Observe(ctx context.Context, target etcd.Target) etcd.View
+	Apply(ctx context.Context, target etcd.Target, via etcd.Endpoint, change etcd.Change) error
+}
+
+// Config is what a Hook needs.
+type Config struct {
+	Etcd Etcd
+	// Image is the hook's own, in which it runs snapshots, restores and defragmentation.
+	Image   string
+	Now     func() time.Time
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+}
+
+// Hook keeps no state that an answer depends on. Any replica can answer any request.
+type Hook struct {
+	Config
+	recent *recent
+	steps  *prometheus.CounterVec
+}
+
+// Request is a sync request for either kind of parent.
+type Request = mc.SyncRequest[children.Objects]
+
+// New returns a hook.
+func New(config Config) *Hook {
+	h := &Hook{Config: config, recent: newRecent(), steps: newStepCounter()}
+	config.Metrics.MustRegister(h.steps, gauges{h.recent})
+	return h
+}
+
+// Sync implements metacontroller.Hook.
+func (h *Hook) Sync(ctx context.Context, request *Request) (*mc.SyncResponse, error) {
+	parent, err := decodeParent(request.Parent)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkObjects(parent.meta().Namespace, request); err != nil {
+		return nil, err
+	}
+	if parent.snapshot != nil {
+		return h.syncSnapshot(parent.snapshot, request), nil
+	}
+	return h.syncCluster(ctx, parent.cluster, request)
+}
+
+func (h *Hook) syncCluster(ctx context.Context, parent *v1alpha1.EtcdCluster, request *Request) (*mc.SyncResponse, error) {
+	memo := h.recent.get(parent)
+	c, err := newCluster(parent, request, h.Now(), &memo.certificates)
+	if err != nil {
+		return nil, err
+	}
+	c.observe(h.Etcd.Observe(ctx, c.target))
+
+	step := c.plan()
+	if step.change != nil && !request.DryRun {
+		h.act(ctx, c, step)
+	}
+
+	set := c.declare(step, h.Image)
+	status := c.report(step, set)
+	if !request.DryRun {
+		h.record(c, step, status, memo)
+	}
+	return &mc.SyncResponse{Status: status, Children: set.Children(), ResyncAfterSeconds: c.resyncAfter(step, set).Seconds()}, nil
+}
+
+// act makes the step's change in etcd, and looks again, so that the same answer can follow up on it.
+func (h *Hook) act(ctx context.Context, c *cluster, step *step) {
+	step.err = h.Etcd.Apply(ctx, c.target, c.leader.endpoint, *step.change)
+	if step.done = step.err == nil; !step.done {
+		return
+	}
+	if view := h.Etcd.Observe(ctx, c.target); view.Quorum {
+		c.observe(view)
+	}
+}

@@ -1,0 +1,141 @@
+package sync
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+)
+
+// maxLag is how many raft entries a member may be behind and still count. Reports are not taken at the same instant.
+const maxLag = 5000
+
+// member is one name, with whatever exists for it. Any of the pointers may be nil.
+type member struct {
+	name   string
+	number int
+
+	pod      *children.Pod
+	claim    *children.Claim
+	record   *children.Member
+	listed   *etcd.Member
+	report   *etcd.Report
+	endpoint etcd.Endpoint
+
+	id    string
+	ran   etcd.Version // the version that it last ran
+	voter bool
+	// gone: etcd itself says that it is no member, or a recovery has left it behind.
+	gone bool
+	// started: its volume has held data, so it must never start on an empty one.
+	started bool
+	// healthy: it answers, follows a leader and keeps up.
+	healthy bool
+	// steady: it is healthy, and nothing that is under way is about to stop it. Only steady voters count towards quorum.
+	steady bool
+	// lost says why it has no usable data. doomed says why it is to be replaced, which a lost member always is.
+	lost, doomed string
+}
+
+func (c *cluster) classify(m *member) {
+	var recorded v1alpha1.MemberFacts
+	if m.record != nil {
+		recorded = m.record.Spec.MemberFacts
+	}
+	dataID := cmp.Or(m.claimNote(children.NoteMemberID), m.podNote(children.NoteMemberID))
+	m.id, m.started = cmp.Or(dataID, recorded.ID), dataID != ""
+	m.voter = recorded.Role != v1alpha1.Learner && (m.pod == nil || m.pod.DeclaredLabels().Get(v1alpha1.LabelRole) != children.RoleLearner)
+	if m.listed != nil {
+		m.id, m.voter, m.started = m.listed.ID.String(), !m.listed.Learner, m.started || m.listed.Started
+	}
+	m.gone = c.view.Quorum && m.listed == nil || c.retired(m)
+
+	m.ran = etcd.ParseVersion(cmp.Or(m.claimNote(children.NoteVersion), recorded.Version))
+	if m.report != nil {
+		m.ran = m.report.Version
+		m.healthy = c.view.Quorum && m.report.Leader != 0 && !c.lags(m) && !c.alarmed(m, etcd.Corrupt)
+		m.steady = m.healthy && !m.marked() && !m.upgrading() && !c.defragmenting(m)
+	} else {
+		m.lost = c.whyLost(m, dataID)
+	}
+}
+
+func (c *cluster) lags(m *member) bool {
+	for _, other := range c.view.Reports {
+		if other.Applied > m.report.Applied+maxLag {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *cluster) alarmed(m *member, kind etcd.AlarmKind) bool {
+	return m.listed != nil && slices.Contains(c.view.Alarms, etcd.Alarm{Member: m.listed.ID, Kind: kind})
+}
+
+// emptyVolumeSigns are what etcd says as it exits, when it finds its volume empty or rolled back.
+var emptyVolumeSigns = []string{"couldn't find local name", "has already been bootstrapped", "is out of range [lastIndex"}
+
+// whyLost needs proof. A member that is slow, Pending, out of memory or on a silent node still has its data.
+//
+// A missing PVC is proof for a voter, however far the caches lag: it was seen before the member became one.
+func (c *cluster) whyLost(m *member, dataID string) string {
+	down := m.pod == nil || m.pod.Terminating() || m.pod.Status.Ended()
+	switch {
+	case c.Spec.InMemory():
+		if down && m.started {
+			return "its Pod is gone, and its data was in memory"
+		}
+	case m.claim == nil:
+		if m.started || m.voter && (c.formed || len(c.Status.Founders) > 0) {
+			return "its PVC is gone"
+		}
+	case m.claim.Terminating() && down && c.formed:
+		return "its PVC is being deleted"
+	case c.view.Quorum && dataID != "" && dataID != m.id:
+		return "its PVC holds the data of another member"
+	}
+	if m.started && m.pod != nil {
+		exit := m.pod.Status.Container(children.EtcdContainer).Exit()
+		if exit != nil && slices.ContainsFunc(emptyVolumeSigns, func(sign string) bool { return strings.Contains(exit.Message, sign) }) {
+			return "its volume is empty"
+		}
+	}
+	return ""
+}
+
+func (m *member) podNote(name string) string {
+	if m.pod == nil {
+		return ""
+	}
+	return m.pod.Note(name)
+}
+
+func (m *member) claimNote(name string) string {
+	if m.claim == nil {
+		return ""
+	}
+	return m.claim.Note(name)
+}
+
+func (m *member) podVersion() etcd.Version { return etcd.ParseVersion(m.podNote(children.NoteVersion)) }
+
+// live reports whether it has a Pod that is not on its way out.
+func (m *member) live() bool { return m.pod != nil && !m.pod.Terminating() && !m.pod.Status.Ended() }
+
+func (m *member) running() bool {
+	return m.live() && m.pod.Status.Container(children.EtcdContainer).State.Running != nil
+}
+
+func (m *member) ready() bool { return m.live() && ready(m.pod) }
+
+func (m *member) marked() bool { return m.live() && m.podNote(children.NoteRestart) != "" }
+
+// upgrading: the image has changed, and the old process still answers.
+func (m *member) upgrading() bool { return m.report != nil && m.report.Version != m.podVersion() }
+
+// holdsLastCopy: only its Pod keeps its PVC from vanishing.
+func (m *member) holdsLastCopy() bool { return m.pod != nil && m.claim != nil && m.claim.Terminating() }

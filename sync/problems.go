@@ -1,0 +1,116 @@
+package sync
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+)
+
+// problem is something that a person should know of, and what to do about it.
+type problem struct{ reason, message string }
+
+func problemf(reason, format string, args ...any) *problem {
+	return &problem{reason, fmt.Sprintf(format, args...)}
+}
+
+// degraded takes its reason from the worst problem, and lists them all.
+func (c *cluster) degraded(step *step, available metav1.Condition) metav1.Condition {
+	var problems []*problem
+	if _, refusal := c.requestedSurvivor(); refusal != "" {
+		problems = append(problems, &problem{"RecoveryRefused", refusal})
+	}
+	if available.Reason == noQuorum || available.Reason == unreachable || c.totalLoss() || c.awaitsAdoption() {
+		problems = append(problems, problemf(available.Reason, "See the Available condition."))
+	}
+	problems = append(problems, c.restoreProblem(), c.alarmProblem(), c.volumeProblem(), c.memberProblem(step))
+	problems = append(problems, c.certificates.problems...)
+	problems = append(problems, c.authProblem(), c.versionProblem(), c.strayProblem(), c.retentionProblem(), c.defragProblem())
+	if problems = slices.DeleteFunc(problems, func(p *problem) bool { return p == nil }); len(problems) == 0 {
+		return condition(v1alpha1.Degraded, no, "None", "Nothing is wrong.")
+	}
+	message := ""
+	for _, p := range problems {
+		if !strings.Contains(message, p.message) { // One that is carried over from the last status has the others in it.
+			message += p.message + " "
+		}
+	}
+	return condition(v1alpha1.Degraded, yes, problems[0].reason, message)
+}
+
+func (c *cluster) alarmProblem() *problem {
+	switch {
+	case c.hasAlarm(etcd.Corrupt) && c.first(func(m *member) bool { return c.alarmed(m, etcd.Corrupt) && m.doomed != "" }) != nil:
+		return problemf("Corrupt", "A member has raised the CORRUPT alarm, and is being replaced.")
+	case c.hasAlarm(etcd.Corrupt):
+		return problemf("Corrupt", "The CORRUPT alarm is raised, and no majority agrees on the data. Restore a snapshot into a new cluster.")
+	case c.hasAlarm(etcd.NoSpace):
+		return problemf("NoSpace", "The NOSPACE alarm blocks writes. Delete keys, or raise options.quotaBackendBytes; writes resume by themselves once there is room.")
+	}
+	return nil
+}
+
+func (c *cluster) volumeProblem() *problem {
+	var names []string
+	for _, m := range c.where((*member).holdsLastCopy) {
+		names = append(names, m.name)
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return problemf("VolumeTerminating", "The PVCs of %s are being deleted, and last only as long as their Pods. Leave the Pods alone: the members are replaced one at a time.", list(names))
+}
+
+func (c *cluster) memberProblem(step *step) *problem {
+	failing := c.first(func(m *member) bool {
+		return !m.healthy && (c.view.Quorum && m.voter && m.started || m.pod != nil && podTrouble(m.pod, children.EtcdContainer) != "")
+	})
+	if failing == nil || step.park {
+		return nil
+	}
+	return problemf("MemberUnhealthy", "%s If %s does not recover, see its Pod, or replace it: kubectl -n %s annotate --overwrite etcdcluster %s %s=%[2]s",
+		c.describeUnhealthy(), failing.name, c.Names.Namespace, c.Cluster, v1alpha1.RequestReplace)
+}
+
+func (c *cluster) authProblem() *problem {
+	if _, fault := c.rootPassword(); fault != "" {
+		return &problem{"InvalidCredentials", fault}
+	}
+	return nil
+}
+
+func (c *cluster) versionProblem() *problem {
+	if c.path.held == "" {
+		return nil
+	}
+	return &problem{"VersionHeld", c.path.held}
+}
+
+func (c *cluster) strayProblem() *problem {
+	if len(c.strays) == 0 || c.awaitsAdoption() {
+		return nil
+	}
+	return problemf("AdoptionNeeded", "The cluster does not own %s. Give them back by running: %s", list(c.strays), c.adoptCommand())
+}
+
+func (c *cluster) retentionProblem() *problem {
+	if len(c.have.Claims) == 0 || c.related.Namespaces[children.RetainerNamespace] != nil || c.Spec.Storage.WhenDeleted == v1alpha1.WhenDeletedDelete {
+		return nil
+	}
+	return problemf("RetentionUnavailable", "The request lacks the %s Namespace, so new volumes would be deleted with the cluster. "+
+		"Give the CompositeController its customize hook, with version v2.", children.RetainerNamespace)
+}
+
+func (c *cluster) defragProblem() *problem {
+	if pod := c.defragPod(); pod != nil {
+		if trouble := podTrouble(pod, children.TaskContainer); trouble != "" {
+			return problemf("DefragmentationFailed", "Defragmentation is failing, and is retried: %s. See Pod %s.", trouble, pod.Name)
+		}
+	}
+	return nil
+}

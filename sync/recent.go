@@ -1,0 +1,62 @@
+package sync
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+)
+
+// forgetAfter is a few resyncs. The hook is never told of a deletion: it only stops being asked.
+const forgetAfter = 3 * atRest
+
+// memo is what a replica remembers of a cluster. It saves work and repeated log lines, and feeds the metrics.
+type memo struct {
+	certificates certificateMemo
+	logged       string
+	figures      figures
+}
+
+type clusterKey struct{ namespace, name string }
+
+// recent holds a memo for each cluster that was synced lately.
+type recent struct {
+	mu     sync.Mutex
+	memos  map[clusterKey]memo
+	timers map[clusterKey]*time.Timer
+}
+
+func newRecent() *recent {
+	return &recent{memos: map[clusterKey]memo{}, timers: map[clusterKey]*time.Timer{}}
+}
+
+// get returns a copy, so that two syncs of one cluster share nothing.
+func (r *recent) get(cluster *v1alpha1.EtcdCluster) *memo {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return new(r.memos[clusterKey{cluster.Namespace, cluster.Name}])
+}
+
+func (r *recent) put(key clusterKey, m *memo) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.memos[key] = *m
+	if timer := r.timers[key]; timer != nil {
+		timer.Reset(forgetAfter)
+		return
+	}
+	r.timers[key] = time.AfterFunc(forgetAfter, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.memos, key)
+		delete(r.timers, key)
+	})
+}
+
+func (r *recent) all() []memo {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.memos))
+}

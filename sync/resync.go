@@ -1,0 +1,44 @@
+package sync
+
+import (
+	"time"
+
+	"github.com/etcd-hook/etcd-hook/children"
+)
+
+const (
+	// atRest is how soon trouble inside etcd is noticed on a quiet cluster. Trouble in Kubernetes is an event.
+	atRest = 30 * time.Second
+	// afterChange lets the next step follow at once.
+	afterChange = 50 * time.Millisecond
+	// pollEtcd and pollKubernetes are the shortest waits. The second is only for timers and writes that failed silently.
+	pollEtcd       = 200 * time.Millisecond
+	pollKubernetes = 2 * time.Second
+	// patience: each wait is this fraction of the time since anything moved, so a stuck cluster costs ever less.
+	patience = 25
+)
+
+// resyncAfter says when to be asked again if nothing happens in Kubernetes.
+func (c *cluster) resyncAfter(step *step, set *children.Set) time.Duration {
+	if step.done && step.onEtcd {
+		return afterChange
+	}
+	wait := atRest
+	if !step.resting || len(set.Missing()) > 0 {
+		moved, shortest := c.progressingSince(), pollKubernetes
+		for _, m := range c.where((*member).running) {
+			started := m.pod.Status.Container(children.EtcdContainer).State.Running.StartedAt
+			if moved = later(moved, started); !m.steady && c.now.Sub(started) < atRest {
+				shortest = pollEtcd
+			}
+		}
+		if step.onEtcd {
+			shortest = pollEtcd
+		}
+		wait = min(max(c.now.Sub(moved)/patience, shortest), atRest)
+	}
+	if !c.backups.next.IsZero() {
+		wait = min(wait, max(c.backups.next.Sub(c.now), pollEtcd))
+	}
+	return wait.Round(time.Millisecond)
+}

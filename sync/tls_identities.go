@@ -1,0 +1,90 @@
+package sync
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/pki"
+)
+
+// identity is one certificate and key in one of the cluster's own Secrets.
+//
+// Pods only ever mount those Secrets. A user's certificate is copied in once it has been checked,
+// so a Secret that is deleted, expired or wrong breaks nothing that runs.
+type identity struct {
+	role            children.SecretRole
+	certKey, keyKey string
+	// verifier is the Secret whose ca.crt must vouch for it.
+	verifier children.SecretRole
+	// profile is what is issued. needs is the least that a user's certificate must have.
+	profile, needs pki.Profile
+
+	// source is the user's Secret, or empty if it is self-issued. issuer, if set, fills that Secret.
+	source string
+	issuer *v1alpha1.IssuerRef
+	// caSource is a second Secret whose ca.crt may vouch for it.
+	caSource string
+}
+
+func identitiesOf(cluster *v1alpha1.EtcdCluster) []identity {
+	spec, names := cluster.Spec.TLS, children.NamesOf(cluster)
+	if spec.Disabled {
+		return nil
+	}
+	in := func(role, verifier children.SecretRole, profile, needs pki.Profile) identity {
+		return identity{role: role, certKey: corev1.TLSCertKey, keyKey: corev1.TLSPrivateKeyKey, verifier: verifier, profile: profile, needs: needs}
+	}
+	from := func(id *identity, secret *v1alpha1.NameRef, issuer *v1alpha1.IssuerRef) {
+		if id.issuer = issuer; issuer != nil {
+			id.source = names.IssuedName(id.role)
+		} else if secret != nil {
+			id.source = secret.Name
+		}
+	}
+	var serverIssuer, rootIssuer, peerIssuer *v1alpha1.IssuerRef
+	if manager := spec.Client.CertManager; manager != nil {
+		serverIssuer, rootIssuer = &manager.ServerIssuerRef, manager.OperatorClientIssuerRef
+	}
+	if manager := spec.Peer.CertManager; manager != nil {
+		peerIssuer = &manager.IssuerRef
+	}
+
+	needed := append(names.ServerHosts(), spec.ExtraSANs...)
+	hosts := slices.Concat(needed, names.ShortHosts())
+	slices.Sort(hosts)
+	server := in(children.ServerSecret, children.RootSecret,
+		pki.Profile{Hosts: slices.Compact(hosts), Server: true}, pki.Profile{Hosts: needed, Server: true})
+	from(&server, spec.Client.ServerSecretRef, serverIssuer)
+
+	peerProfile := pki.Profile{Hosts: names.PeerHosts(), Server: true, Client: true}
+	peer := in(children.PeerSecret, children.PeerSecret, peerProfile, peerProfile)
+	from(&peer, spec.Peer.SecretRef, peerIssuer)
+
+	// With no common name, a certificate is no user to etcd, and the JSON gateway accepts it. With no host, it opens no peer port.
+	anonymous := pki.Profile{Client: true}
+	root := in(children.RootSecret, children.ServerSecret, pki.Profile{CommonName: "root", Client: true}, anonymous)
+	if cluster.Spec.Auth.Enabled {
+		root.needs = root.profile
+	}
+	from(&root, spec.Client.OperatorClientSecretRef, rootIssuer)
+
+	gateway := in(children.ServerSecret, children.ServerSecret, anonymous, anonymous)
+	gateway.certKey, gateway.keyKey = children.GatewayCertKey, children.GatewayKeyKey
+	if root.source == "" {
+		return []identity{server, gateway, peer, root, in(children.ClientSecret, children.ServerSecret, anonymous, anonymous)}
+	}
+	// Clients are the user's to certify. No CA of the hook's is let in, unless it signs the server anyway.
+	root.caSource, gateway.source = server.source, server.source
+	return []identity{server, gateway, peer, root}
+}
+
+// bundleOf returns the Secret whose ca.crt a role's Secret repeats.
+func bundleOf(role children.SecretRole) children.SecretRole {
+	if role == children.ClientSecret {
+		return children.RootSecret
+	}
+	return role
+}
