@@ -1,0 +1,70 @@
+// Package agent does the long work, in the Pods that the hook declares for it.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/keepalive"
+
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/task"
+)
+
+// Agent knows where its Pod has mounted things.
+type Agent struct {
+	SnapshotsDir, VolumeDir, RootTLSDir string
+	Getenv                              func(string) string
+}
+
+// InPod returns the agent for the Pods that package children builds.
+func InPod() Agent { return Agent{task.SnapshotsDir, task.VolumeDir, task.RootTLSDir, os.Getenv} }
+
+// Run does the task in the environment, and returns the report for the hook.
+func (a Agent) Run(ctx context.Context) (report []byte, err error) {
+	var work task.Task
+	if err := json.Unmarshal([]byte(a.Getenv(task.Variable)), &work); err != nil {
+		return nil, fmt.Errorf("%s holds no task; this command is for Pods that the hook declares: %w", task.Variable, err)
+	}
+	switch {
+	case work.Save != nil:
+		saved, err := a.save(ctx, *work.Save)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(saved)
+	case work.Fetch != nil:
+		return nil, a.fetch(ctx, *work.Fetch)
+	case work.Install:
+		return nil, a.install()
+	case work.Defragment != nil:
+		return nil, a.defragment(ctx, *work.Defragment)
+	default:
+		return nil, errors.New("this image does not know the task")
+	}
+}
+
+func (a Agent) dial(endpoint string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
+	address, err := url.Parse(endpoint)
+	if err != nil {
+		return nil, err
+	}
+	var creds *etcd.Credentials
+	if address.Scheme == "https" {
+		creds = &etcd.Credentials{}
+		for name, into := range map[string]*[]byte{"ca.crt": &creds.CA, "tls.crt": &creds.Cert, "tls.key": &creds.Key} {
+			if *into, err = os.ReadFile(filepath.Join(a.RootTLSDir, name)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	// A member that vanishes in mid-call must not hold the Pod for ever.
+	return etcd.Dial(address.Host, address.Hostname(), creds, append(options, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}))...)
+}

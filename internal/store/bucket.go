@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/task"
+)
+
+// partSize is all that is held in memory. S3 allows 10,000 parts, which makes 156 GiB.
+const partSize = 16 << 20
+
+type bucket struct {
+	client *minio.Client
+	name   string
+}
+
+func newBucket(location *v1alpha1.S3Location, getenv func(string) string) (Store, error) {
+	endpoint, err := url.Parse(location.Endpoint)
+	if err != nil {
+		return nil, fmt.Errorf("s3.endpoint: %w", err)
+	}
+	options := &minio.Options{Secure: endpoint.Scheme == "https", Region: location.Region, MaxRetries: 4}
+	if location.ForcePathStyle {
+		options.BucketLookup = minio.BucketLookupPath
+	}
+	if location.CredentialsSecretRef == nil {
+		options.Creds = credentials.NewIAM("")
+	} else {
+		// A Secret that was made from a file ends in a newline, and no key has one.
+		key := func(variable string) string { return strings.TrimSpace(getenv(variable)) }
+		options.Creds = credentials.NewStaticV4(key(task.AccessKeyID), key(task.SecretAccessKey), key(task.SessionToken))
+	}
+	transport, err := minio.DefaultTransport(options.Secure)
+	if err != nil {
+		return nil, err
+	}
+	if ca := getenv(task.S3CA); ca != "" && options.Secure {
+		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(ca)) {
+			return nil, errors.New("ca.crt in the credentials Secret holds no certificate")
+		}
+	}
+	options.Transport = transport
+	client, err := minio.New(endpoint.Host, options)
+	return bucket{client, location.Bucket}, err
+}
+
+func (b bucket) URI(name string) string { return "s3://" + path.Join(b.name, name) }
+
+func (b bucket) Put(ctx context.Context, name string, size int64, data io.Reader) error {
+	b.abortUploads(ctx, name) // of a Pod that was killed
+	_, err := b.client.PutObject(ctx, b.name, name, data, size, minio.PutObjectOptions{PartSize: partSize, SendContentMd5: true})
+	if err != nil {
+		b.abortUploads(ctx, name)
+	}
+	return explain(err)
+}
+
+// abortUploads frees the parts of unfinished uploads. They are invisible, so failing to is no reason to fail.
+func (b bucket) abortUploads(ctx context.Context, name string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	_ = b.client.RemoveIncompleteUpload(ctx, b.name, name)
+}
+
+func (b bucket) Open(ctx context.Context, name string) (io.ReadCloser, int64, error) {
+	// A GET, because the answer to a HEAD has no body to tell a wrong key from a missing bucket.
+	data, info, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, name, minio.GetObjectOptions{})
+	return data, info.Size, explain(err)
+}
+
+func (b bucket) List(ctx context.Context, folder string) ([]string, error) {
+	prefix := strings.TrimLeft(path.Clean("/"+folder)+"/", "/")
+	var names []string
+	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix}) {
+		if object.Err != nil {
+			return nil, explain(object.Err)
+		}
+		if !strings.HasSuffix(object.Key, "/") {
+			names = append(names, path.Base(object.Key))
+		}
+	}
+	slices.Sort(names)
+	return names, ctx.Err()
+}
+
+func (b bucket) Delete(ctx context.Context, name string) error {
+	return explain(b.client.RemoveObject(ctx, b.name, name, minio.RemoveObjectOptions{}))
+}
+
+func explain(err error) error {
+	switch code := minio.ToErrorResponse(err).Code; code {
+	case "":
+		return err
+	case minio.NoSuchKey:
+		return fs.ErrNotExist
+	default:
+		return fmt.Errorf("%s: %w", code, err)
+	}
+}
