@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/spf13/pflag"
+
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync"
+)
+
+const serveHelp = `Usage: sync-hook serve [flags]
+
+Serves POST /sync and /customize, and GET /healthz, /readyz and /metrics.
+On any address but loopback it needs a certificate and a token, since a caller can change etcd's membership.`
+
+func serve(ctx context.Context, args []string, std streams) error {
+	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	listen := flags.String("listen", "127.0.0.1:8080", "address to listen on")
+	image := flags.String("image", "etcd-hook:"+version, "this program's image, for snapshot, restore and defragmentation Pods")
+	drain := flags.Duration("shutdown-delay", 0, "how long to go on serving after SIGTERM, while a Service takes this Pod out")
+	var door metacontroller.Door
+	flags.StringVar(&door.CertFile, "tls-cert-file", "", "PEM certificate to serve; read again when it changes")
+	flags.StringVar(&door.KeyFile, "tls-key-file", "", "its key")
+	flags.StringVar(&door.TokenFile, "token-file", "", "file with the bearer token that callers must present; read again when it changes")
+	if err := parse(flags, serveHelp, args, 0, std); err != nil {
+		return err
+	}
+	listener, err := door.Listen(ctx, *listen)
+	if err != nil {
+		return err
+	}
+
+	log, metrics := slog.New(slog.NewJSONHandler(std.err, nil)), prometheus.NewRegistry()
+	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	hook := sync.New(sync.Config{Etcd: etcd.NewClient(), Image: *image, Now: time.Now, Log: log, Metrics: metrics})
+	server := &http.Server{
+		Handler:           metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics, Token: door.Token()}),
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, WriteTimeout: 30 * time.Second,
+		IdleTimeout: 2 * time.Minute, // longer than the caller's, so that it is the one to hang up
+	}
+	log.Info("serving", "address", listener.Addr().String(), "version", version)
+	return serveUntil(ctx, server, listener, *drain)
+}
+
+func serveUntil(ctx context.Context, server *http.Server, listener net.Listener, drain time.Duration) error {
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	server.SetKeepAlivesEnabled(false)
+	time.Sleep(drain)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return server.Shutdown(ctx)
+}

@@ -1,0 +1,64 @@
+# Values for Metacontroller's own chart, v4.17.2.
+
+fullnameOverride: metacontroller
+image:
+  tag: v4.17.2
+
+commandArgs:
+  # With the defaults of 5, 10 and 5, one label on ten clusters takes half a minute.
+  - --client-go-qps=500
+  - --client-go-burst=1000
+  - --workers=20
+  # How soon a newly installed CRD is noticed.
+  - --discovery-interval=10s
+  - --cache-flush-interval=30m
+  - --health-probe-bind-address=:8081
+  # From level 5 on, it logs whole objects, Secrets among them.
+  - --zap-log-level=info
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+
+# What etcd-hook needs, in place of the chart's default of everything. Add the rules of any other hooks that you run.
+clusterRole:
+  rules:
+    - apiGroups: [metacontroller.k8s.io]
+      resources: [compositecontrollers, decoratorcontrollers, controllerrevisions]
+      verbs: [get, list, watch]
+    - apiGroups: [apiextensions.k8s.io]
+      resources: [customresourcedefinitions]
+      verbs: [get, list, watch]
+    - apiGroups: ["", events.k8s.io]
+      resources: [events]
+      verbs: [create, patch]
+    - apiGroups: [""]
+      resources: [namespaces]
+      verbs: [get, list, watch]
+    # Parents. Their finalizers are for setting owner references, where those are policed.
+    - apiGroups: [etcdhook.io]
+      resources: [etcdclusters]
+      verbs: [get, list, watch]
+    - apiGroups: [etcdhook.io]
+      resources: [etcdclusters/status, etcdclusters/finalizers, etcdsnapshots/status, etcdsnapshots/finalizers]
+      verbs: [update]
+    # Children.
+    - apiGroups: [etcdhook.io]
+      resources: [etcdmembers, etcdsnapshots]
+      verbs: &manage [get, list, watch, create, update, delete]
+    - apiGroups: [""]
+      resources: [pods, persistentvolumeclaims, services, serviceaccounts, secrets]
+      verbs: *manage
+    - apiGroups: [policy]
+      resources: [poddisruptionbudgets]
+      verbs: *manage
+    - apiGroups: [cert-manager.io]
+      resources: [certificates]
+      verbs: *manage
