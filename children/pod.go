@@ -36,6 +36,8 @@ type MemberPod struct {
 	Inputs, ClientTrust, PeerTrust string
 	// VolumeSize is what the member really has, which may not be what the spec asks for.
 	VolumeSize resource.Quantity
+	// PrimerImage, if set, is the hook's image, whose join command starts etcd.
+	PrimerImage string
 	// Rebuild, if set, identifies a recovery: the member forgets all the others.
 	Rebuild string
 }
@@ -136,6 +138,9 @@ func (s *Set) memberPodSpec(member MemberPod, quota int64) corev1.PodSpec {
 	s.mountSecret(&pod, &container, ServerSecret, serverTLSDir)
 	s.mountSecret(&pod, &container, PeerSecret, peerTLSDir)
 	s.mountSecret(&pod, &container, RootSecret, task.RootTLSDir)
+	if member.PrimerImage != "" {
+		s.prime(&pod, &container, member.PrimerImage)
+	}
 	pod.Containers = []corev1.Container{container}
 	return pod
 }

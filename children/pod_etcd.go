@@ -3,6 +3,7 @@ package children
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +15,9 @@ const (
 	serverTLSDir = "/etc/etcd/server"
 	peerTLSDir   = "/etc/etcd/peer"
 )
+
+// MaxLearners may join at once, from etcd 3.6 on. It must be the same on every member, and the leader sends each a snapshot.
+const MaxLearners = 2
 
 // Keys of the cluster's Secrets, besides tls.crt and tls.key.
 const (
@@ -98,9 +102,11 @@ func versionedFlags(version string) (hashCheck, peerCheck string) {
 
 func (s *Set) etcdEnv(member string) []corev1.EnvVar {
 	env := []corev1.EnvVar{
-		fromNote("ETCD_INITIAL_CLUSTER", NotePeers),
+		fromNote(task.PeersVariable, NotePeers),
 		fromNote("ETCD_INITIAL_CLUSTER_STATE", NoteState),
 		fromNote("HASH_CHECK_FLAG", noteHashCheckFlag),
+		// A variable, because 3.5 would refuse the flag.
+		{Name: "ETCD_MAX_LEARNERS", Value: strconv.Itoa(MaxLearners)},
 	}
 	if s.cluster.Spec.TLS.Disabled {
 		return env

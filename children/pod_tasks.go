@@ -18,6 +18,9 @@ const (
 	TaskContainer    = "task"
 )
 
+// PrimerContainer is the init container of a joiner's first Pod.
+const PrimerContainer = "primer"
+
 // revisionBump moves a restored cluster past any revision that a client has seen: a week of 1,600 writes a second.
 const revisionBump = "1000000000"
 
@@ -64,6 +67,16 @@ func (s *Set) RestorePod(member, image, version, inputs string) {
 	install.VolumeMounts = data
 	pod.InitContainers, pod.Containers = []corev1.Container{fetch, etcdutl}, []corev1.Container{install}
 	s.taskPod(s.RestorePodName(), pod, map[string]string{NoteInputs: inputs})
+}
+
+// prime has the hook's program copied into a member's Pod, to start etcd there and then make way for it.
+func (s *Set) prime(pod *corev1.PodSpec, etcd *corev1.Container, image string) {
+	primer := s.taskContainer(PrimerContainer, image, task.Task{CopyProgram: true})
+	primer.Resources = etcd.Resources // Any other would change the Pod's QoS class.
+	mount(pod, &primer, "primer", task.ProgramDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	pod.InitContainers = []corev1.Container{primer}
+	etcd.VolumeMounts = append(etcd.VolumeMounts, primer.VolumeMounts...)
+	etcd.Command = append([]string{task.ProgramDir + "/" + task.Program, "join"}, etcd.Command...)
 }
 
 func (s *Set) taskPod(name string, spec corev1.PodSpec, notes map[string]string) {

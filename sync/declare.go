@@ -10,7 +10,7 @@ import (
 )
 
 // declare lists every child that should exist after the step. Whatever it leaves out is deleted.
-func (c *cluster) declare(step *step, image string) *children.Set {
+func (c *cluster) declare(step *step) *children.Set {
 	set := c.declareShared()
 	for _, m := range c.members {
 		if !m.gone {
@@ -25,10 +25,10 @@ func (c *cluster) declare(step *step, image string) *children.Set {
 	}
 
 	if c.keepsRestorePod(step) {
-		set.RestorePod(c.MemberName(0), image, c.path.target.String(), c.restoreInputs())
+		set.RestorePod(c.MemberName(0), c.image, c.path.target.String(), c.restoreInputs())
 	}
 	if c.keepsDefragPod(step) {
-		set.DefragPod(cmp.Or(step.defragment, &member{}).name, image, len(c.voters()) == 1)
+		set.DefragPod(cmp.Or(step.defragment, &member{}).name, c.image, len(c.voters()) == 1)
 	}
 	for _, slot := range c.backups.slots {
 		set.Snapshot(slot)
@@ -88,6 +88,8 @@ func (c *cluster) mayStart(m *member) bool {
 	switch {
 	case m.lost != "" || !c.certificates.ready || c.awaitsAdoption() || c.asleep():
 		return false
+	case !m.voter && !m.started && c.roomForLearner():
+		return false // The next add would outdate its list of peers.
 	case !c.formed && !slices.Contains(c.Status.Founders, m.name):
 		return false
 	case c.Spec.InMemory():
@@ -113,6 +115,9 @@ func (c *cluster) memberPod(m *member, step *step) children.MemberPod {
 	}
 	if m.pod == nil {
 		pod.Inputs, pod.VolumeSize, pod.Rebuild = c.inputs, c.volumeSize(m), c.rebuildNote()
+		if c.primes(m) {
+			pod.PrimerImage = c.image
+		}
 		pod.ClientTrust, pod.PeerTrust = c.certificates.trust.client, c.certificates.trust.peer
 	}
 	return pod

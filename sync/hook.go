@@ -67,7 +67,7 @@ func (h *Hook) Sync(ctx context.Context, request *Request) (*mc.SyncResponse, er
 
 func (h *Hook) syncCluster(ctx context.Context, parent *v1alpha1.EtcdCluster, request *Request) (*mc.SyncResponse, error) {
 	memo := h.recent.get(parent)
-	c, err := newCluster(parent, request, h.Now(), &memo.certificates)
+	c, err := newCluster(parent, request, h.Now(), h.Image, &memo.certificates)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (h *Hook) syncCluster(ctx context.Context, parent *v1alpha1.EtcdCluster, re
 		h.act(ctx, c, step)
 	}
 
-	set := c.declare(step, h.Image)
+	set := c.declare(step)
 	status := c.report(step, set)
 	if !request.DryRun {
 		h.record(c, step, status, memo)

@@ -21,7 +21,8 @@ import (
 type cluster struct {
 	*v1alpha1.EtcdCluster
 	children.Names
-	now time.Time
+	now   time.Time
+	image string // the hook's own
 
 	// From the request.
 	have, related *children.Objects
@@ -40,9 +41,9 @@ type cluster struct {
 	backups    backups
 }
 
-func newCluster(parent *v1alpha1.EtcdCluster, request *Request, now time.Time, memo *certificateMemo) (*cluster, error) {
+func newCluster(parent *v1alpha1.EtcdCluster, request *Request, now time.Time, image string, memo *certificateMemo) (*cluster, error) {
 	c := &cluster{
-		EtcdCluster: parent, Names: children.NamesOf(parent), now: now,
+		EtcdCluster: parent, Names: children.NamesOf(parent), now: now, image: image,
 		have: &request.Children, related: &request.Related, inputs: children.Inputs(parent.Spec.PodInputs),
 	}
 	c.strays = c.findStrays()

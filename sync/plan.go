@@ -26,7 +26,7 @@ func (c *cluster) plan() *step {
 		c.disarm,
 		c.removeDead,
 		c.configureAuth,
-		c.settleLearner,
+		c.settleLearners,
 		c.finishDowngrade,
 		c.shrink,
 		c.grow,

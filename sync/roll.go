@@ -50,10 +50,10 @@ func (c *cluster) restart(m *member, why string) *step {
 	switch marked := c.where((*member).marked); {
 	case len(marked) != 1 || marked[0] != m:
 		step.mark = m
-	case c.whyRecreate(m) != "":
-		step.stop = m
-	default:
+	case c.whyRecreate(m) == "" && c.versionFor(m) != m.podVersion():
 		step.upgrade = m
+	default:
+		step.stop = m
 	}
 	return step
 }

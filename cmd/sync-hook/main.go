@@ -22,10 +22,9 @@ const usage = `sync-hook runs etcd clusters on Kubernetes, as a Metacontroller h
 Usage:
   sync-hook serve [flags]        answer Metacontroller
   sync-hook render [flags] FILE  print the objects that an EtcdCluster manifest makes (- reads standard input)
-  sync-hook task                 save, restore or defragment, in a Pod that the hook declared
   sync-hook --version
 
-sync-hook COMMAND --help lists a command's flags.
+sync-hook COMMAND --help lists a command's flags. The commands task and join are for the Pods that the hook declares.
 `
 
 // streams are the process's standard files.
@@ -56,6 +55,8 @@ func run(ctx context.Context, args []string, std streams) int {
 		err = render(args[1:], std)
 	case "task":
 		err = runTask(ctx, args[1:], std)
+	case "join":
+		err = join(ctx, args[1:], std)
 	case "version", "--version":
 		_, err = fmt.Fprintf(std.out, "sync-hook %s (%s, %s/%s), for etcd 3.5, 3.6 and 3.7\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	case "help", "--help", "-h":

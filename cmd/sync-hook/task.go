@@ -2,13 +2,27 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
+	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/etcd-hook/etcd-hook/internal/agent"
 )
+
+// join ends by becoming etcd, so no wrapper stays between the kubelet and the member.
+func join(ctx context.Context, command []string, std streams) error {
+	if len(command) == 0 || !filepath.IsAbs(command[0]) {
+		return usageError{errors.New("join takes etcd's command line, and is not for running by hand")}
+	}
+	if err := agent.InPod().Prime(ctx, command, std.err); err != nil {
+		return err
+	}
+	return syscall.Exec(command[0], command, os.Environ())
+}
 
 // runTask reports success in the termination message. On failure the kubelet takes the log, which is the error.
 func runTask(ctx context.Context, args []string, std streams) error {

@@ -20,12 +20,14 @@ import (
 
 // Agent knows where its Pod has mounted things.
 type Agent struct {
-	SnapshotsDir, VolumeDir, RootTLSDir string
-	Getenv                              func(string) string
+	SnapshotsDir, VolumeDir, RootTLSDir, ProgramDir string
+	Getenv                                          func(string) string
 }
 
 // InPod returns the agent for the Pods that package children builds.
-func InPod() Agent { return Agent{task.SnapshotsDir, task.VolumeDir, task.RootTLSDir, os.Getenv} }
+func InPod() Agent {
+	return Agent{task.SnapshotsDir, task.VolumeDir, task.RootTLSDir, task.ProgramDir, os.Getenv}
+}
 
 // Run does the task in the environment, and returns the report for the hook.
 func (a Agent) Run(ctx context.Context) (report []byte, err error) {
@@ -44,6 +46,8 @@ func (a Agent) Run(ctx context.Context) (report []byte, err error) {
 		return nil, a.fetch(ctx, *work.Fetch)
 	case work.Install:
 		return nil, a.install()
+	case work.CopyProgram:
+		return nil, a.copyProgram()
 	case work.Defragment != nil:
 		return nil, a.defragment(ctx, *work.Defragment)
 	default:

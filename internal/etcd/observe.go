@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
@@ -70,68 +71,57 @@ func authority(status *pb.StatusResponse) int {
 }
 
 func (c *Client) askAll(ctx context.Context, target Target) []answer {
-	type call struct {
-		done     chan answer
-		patience time.Duration
-	}
-	began := time.Now()
-	var calls []call
-	for _, endpoint := range target.Endpoints {
-		link, err := c.link(target, endpoint)
-		if err != nil {
-			continue // Unusable credentials are reported by whoever checks the Secrets.
-		}
-		next := call{make(chan answer, 2), readTimeout}
-		if link.silent.Load() {
-			next.patience = silentWait
-		}
-		calls = append(calls, next)
-		go ask(context.WithoutCancel(ctx), answer{endpoint: endpoint, link: link}, next.done)
-	}
-	var answers []answer
-	for _, call := range calls {
-		if a := last(call.done, call.patience-time.Since(began)); a.status != nil || a.revision > 0 {
-			answers = append(answers, a)
+	answers := make([]answer, len(target.Endpoints))
+	var asking sync.WaitGroup
+	for i, endpoint := range target.Endpoints {
+		// Unusable credentials are reported by whoever checks the Secrets.
+		if link, err := c.link(target, endpoint); err == nil {
+			asking.Go(func() { answers[i] = ask(ctx, endpoint, link) })
 		}
 	}
-	return answers
+	asking.Wait()
+	return slices.DeleteFunc(answers, func(a answer) bool { return a.status == nil && a.revision == 0 })
 }
 
-// ask sends a member's revision if its metrics port tells, then its status if it answers, then closes done.
-func ask(ctx context.Context, a answer, done chan<- answer) {
-	defer close(done)
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	if a.endpoint.MetricsAddress != "" && a.link.silent.Load() {
-		a.revision = scrapeRevision(ctx, a.endpoint.MetricsAddress)
-		done <- a
+// ask waits for a member's status, but not for long if its client port is likely to hang:
+// because it did last time, or because the metrics port has already answered.
+func ask(ctx context.Context, endpoint Endpoint, link *link) answer {
+	a, patience := answer{endpoint: endpoint, link: link}, readTimeout
+	if link.silent.Load() {
+		patience = silentWait
 	}
-	status, err := pb.NewMaintenanceClient(a.link).Status(ctx, &pb.StatusRequest{})
-	a.link.silent.Store(err != nil && ctx.Err() != nil)
-	if err == nil {
-		a.status = status
-		done <- a
+	status := background(ctx, func(ctx context.Context) *pb.StatusResponse {
+		status, err := pb.NewMaintenanceClient(link).Status(ctx, &pb.StatusRequest{})
+		link.silent.Store(err != nil && ctx.Err() != nil)
+		return status
+	})
+	var revision <-chan int64
+	if endpoint.MetricsAddress != "" {
+		revision = background(ctx, func(ctx context.Context) int64 { return scrapeRevision(ctx, endpoint.MetricsAddress) })
 	}
-}
-
-// last returns the last answer that arrives before done closes or the wait is over.
-func last(done <-chan answer, wait time.Duration) answer {
-	var latest answer
-	timeout := time.After(wait)
-	for {
+	for timeout := time.After(patience); ; {
 		select {
-		case a, open := <-done:
-			if !open {
-				return latest
+		case a.status = <-status:
+			return a
+		case a.revision = <-revision:
+			if a.revision > 0 {
+				timeout = time.After(silentWait)
 			}
-			latest = a
 		case <-timeout:
-			for len(done) > 0 {
-				latest = <-done
-			}
-			return latest
+			return a
 		}
 	}
+}
+
+// background runs a read to its own deadline, even if the sync that began it is over.
+func background[T any](ctx context.Context, read func(context.Context) T) <-chan T {
+	result := make(chan T, 1)
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readTimeout)
+		defer cancel()
+		result <- read(ctx)
+	}()
+	return result
 }
 
 // readMembers takes the member list from a, and reports whether a is the member that its Pod should be.

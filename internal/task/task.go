@@ -7,12 +7,19 @@ import "github.com/etcd-hook/etcd-hook/api/v1alpha1"
 // Variable is the environment variable that holds the task.
 const Variable = "ETCD_HOOK_TASK"
 
+// PeersVariable is etcd's list of members to start with: NAME=URL, separated by commas, the newest last.
+const PeersVariable = "ETCD_INITIAL_CLUSTER"
+
 // Where a task's Pod mounts its volumes.
 const (
 	SnapshotsDir = "/snapshots"
 	VolumeDir    = "/var/lib/etcd"
 	RootTLSDir   = "/etc/etcd/root"
+	ProgramDir   = "/primer"
 )
+
+// Program is the name of the copy in ProgramDir.
+const Program = "sync-hook"
 
 // Paths on a member's volume. The data is in a subfolder, so that a restore can put it in place with one rename.
 const (
@@ -32,10 +39,11 @@ const (
 
 // Task has exactly one field set.
 type Task struct {
-	Save       *Save             `json:"save,omitempty"`
-	Fetch      *v1alpha1.Restore `json:"fetch,omitempty"`
-	Install    bool              `json:"install,omitempty"`
-	Defragment *Defragment       `json:"defragment,omitempty"`
+	Save        *Save             `json:"save,omitempty"`
+	Fetch       *v1alpha1.Restore `json:"fetch,omitempty"`
+	Install     bool              `json:"install,omitempty"`
+	CopyProgram bool              `json:"copyProgram,omitempty"`
+	Defragment  *Defragment       `json:"defragment,omitempty"`
 }
 
 // Saved is the termination message of a Save that stored its file.
