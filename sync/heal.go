@@ -12,6 +12,8 @@ import (
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
+const replacementRequested = "its replacement was requested"
+
 // whyDoomed says why a member is to be replaced. A live one is replaced by adding first, and a dead one by removing first.
 func (c *cluster) whyDoomed(m *member) string {
 	patience := c.Spec.ReplaceUnschedulableAfter
@@ -23,7 +25,7 @@ func (c *cluster) whyDoomed(m *member) string {
 	case c.alarmed(m, etcd.Corrupt) && c.corruptionIsClear():
 		return "its data is corrupt"
 	case slices.ContainsFunc(c.requested(v1alpha1.RequestReplace), func(target string) bool { return target == m.name || target == m.id }):
-		return "its replacement was requested"
+		return replacementRequested
 	case patience != nil && m.voter && c.unschedulableFor(m) > patience.Duration:
 		return "its Pod has found no node for " + patience.Duration.String()
 	case c.Spec.InMemory() && m.live():
@@ -54,10 +56,12 @@ func (c *cluster) unschedulableFor(m *member) time.Duration {
 
 // removeDead goes before adding, which etcd refuses while one of three voters is down.
 func (c *cluster) removeDead() *step {
-	// One that is lost goes before one that may only be slow.
 	dead := cmp.Or(
 		c.first(func(m *member) bool { return m.lost != "" }),
-		c.first(func(m *member) bool { return m.doomed != "" && m.voter && !m.healthy }))
+		// One that is Ready and has merely not answered is still a good copy, unless the user says otherwise.
+		c.first(func(m *member) bool {
+			return m.doomed != "" && m.voter && !m.healthy && (m.report != nil || !m.ready() || m.doomed == replacementRequested)
+		}))
 	if dead == nil {
 		return nil
 	}

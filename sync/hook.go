@@ -6,7 +6,9 @@ package sync
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -88,9 +90,19 @@ func (h *Hook) syncCluster(ctx context.Context, parent *v1alpha1.EtcdCluster, re
 
 // act makes the step's change in etcd, and looks again, so that the same answer can follow up on it.
 func (h *Hook) act(ctx context.Context, c *cluster, step *step) {
-	step.err = h.Etcd.Apply(ctx, c.target, c.leader.endpoint, *step.change)
+	// A member can believe for good that a restarted peer is not connected, and then refuses
+	// every change of membership. Each has its own belief, and any may serve those changes.
+	others := c.where(func(m *member) bool { return m != c.leader && m.voter && m.steady && m.listed.ID != step.change.Member })
+	for _, via := range append([]*member{c.leader}, others...) {
+		if step.err = h.Etcd.Apply(ctx, c.target, via.endpoint, *step.change); !errors.Is(step.err, etcd.ErrTooSoon) {
+			break
+		}
+	}
 	if step.done = step.err == nil; !step.done {
 		return
+	}
+	if step.change.Kind == etcd.Remove { // Some versions panic when a removed member is asked for its status.
+		c.target.Endpoints = slices.DeleteFunc(c.target.Endpoints, func(e etcd.Endpoint) bool { return c.view.Reports[e.Name].ID == step.change.Member })
 	}
 	if view := h.Etcd.Observe(ctx, c.target); view.Quorum {
 		c.observe(view)

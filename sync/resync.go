@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
 const (
@@ -36,6 +37,9 @@ func (c *cluster) resyncAfter(step *step, set *children.Set) time.Duration {
 			shortest = pollEtcd
 		}
 		wait = min(max(c.now.Sub(moved)/patience, shortest), atRest)
+		if c.hasAlarm(etcd.NoSpace) {
+			wait = min(wait, 2*pollKubernetes) // Writes are blocked until the hook sees that keys were deleted.
+		}
 	}
 	if !c.backups.next.IsZero() {
 		wait = min(wait, max(c.backups.next.Sub(c.now), pollEtcd))

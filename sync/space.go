@@ -92,7 +92,8 @@ func (c *cluster) compact() *step {
 	if !c.hasAlarm(etcd.NoSpace) || c.Spec.Options.AutoCompactionRetention == "0" {
 		return nil
 	}
-	step := call(etcd.Change{Kind: etcd.Compact, Revision: c.leader.report.Revision}, "Compacting", "The quota is full. Dropping history, and waiting for keys to be deleted.")
+	change := etcd.Change{Kind: etcd.Compact, Revision: c.leader.report.Revision, Member: c.leader.listed.ID, PeerURL: c.leader.listed.PeerURL}
+	step := call(change, "Compacting", "The quota is full. Dropping history, and waiting for keys to be deleted.")
 	step.onEtcd = false
 	return step
 }

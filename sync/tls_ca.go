@@ -17,7 +17,7 @@ func (p *tlsPlanner) planCA() (*pki.Authority, error) {
 	name, secret := p.Names.Namespace+"/"+p.Cluster, p.secret(children.CASecret)
 	if secret == nil {
 		// If an earlier CA was deleted, what it signed stays trusted until the user drops it.
-		earlier := p.known.Without(func(cert *x509.Certificate) bool { return !pki.SelfIssued(cert) })
+		earlier := p.known.Without(func(cert *x509.Certificate) bool { return !pki.SelfIssued(cert, name) })
 		next, err := pki.NewAuthority(name, earlier, p.now)
 		return nil, p.writeCA(next, err)
 	}

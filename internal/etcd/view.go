@@ -92,7 +92,7 @@ const (
 // Change is one call that changes a cluster. Repeating it is harmless, and it may take effect although it fails.
 type Change struct {
 	Kind ChangeKind
-	// Each kind reads the one field that it needs.
+	// Each kind reads the fields that it needs. Compact needs any one member's ID and PeerURL too.
 	PeerURL  string
 	Member   ID
 	Version  Version

@@ -9,6 +9,7 @@ import (
 	"encoding/pem"
 	"net"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -29,9 +30,9 @@ type Authority struct {
 	Cross Bundle
 }
 
-// SelfIssued reports whether a CA certificate came from NewAuthority.
-func SelfIssued(cert *x509.Certificate) bool {
-	return cert.IsCA && slices.Equal(cert.Subject.Organization, []string{organization})
+// SelfIssued reports whether a CA certificate came from NewAuthority, with this name.
+func SelfIssued(cert *x509.Certificate, name string) bool {
+	return slices.Equal(cert.Subject.Organization, []string{organization}) && strings.HasPrefix(cert.Subject.CommonName, name+" ")
 }
 
 // NewAuthority makes a CA that also trusts the retired ones.
