@@ -1,0 +1,167 @@
+package sim
+
+import (
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+)
+
+const clusterID etcd.ID = 0xc1
+
+// etcdClient is the hook's way into the model.
+type etcdClient struct{ *World }
+
+// reach returns the member that answers at an endpoint, if it is the one that should.
+func (w *World) reach(endpoint etcd.Endpoint) *raftMember {
+	ip, _, _ := net.SplitHostPort(endpoint.Address)
+	p := w.podAt(ip)
+	if p == nil || p.process == nil || !p.process.serving || w.now.Before(w.cutOff[p.name]) {
+		return nil
+	}
+	if member := w.raft.byID(p.process.data.id); member != nil && member.url == endpoint.PeerURL {
+		return member
+	}
+	return nil
+}
+
+func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
+	r, view, anyVoter := c.raft, etcd.View{Reports: map[string]etcd.Report{}}, false
+	for _, endpoint := range target.Endpoints {
+		m := c.reach(endpoint)
+		if m == nil || c.sometimes(0.02) {
+			continue
+		}
+		anyVoter = anyVoter || !m.learner
+		data := c.processOf(m).data
+		report := etcd.Report{ID: m.id, Version: m.ran, Applied: uint64(data.writes), Revision: int64(data.writes), Size: 1 << 20, SizeInUse: 1 << 20}
+		if r.leader != nil {
+			report.Leader = r.leader.id
+		}
+		if m.bloated {
+			report.Size = 1 << 30
+		}
+		if m.ran.Minor > 5 {
+			report.Storage, report.DowngradeTo = etcd.Version{Minor: data.minor}, etcd.Version{Minor: r.downgradeTo}
+		}
+		view.Reports[endpoint.Name] = report
+	}
+	if !anyVoter {
+		return etcd.View{}
+	}
+	view.ClusterID, view.Quorum, view.Alarms = clusterID, r.leader != nil && !c.sometimes(0.02), slices.Clone(r.alarms)
+	for _, m := range r.members {
+		view.Members = append(view.Members, etcd.Member{ID: m.id, PeerURL: m.url, Learner: m.learner, Started: m.published})
+	}
+	if !view.Quorum && c.sometimes(0.5) { // One member's belief may be from before the newest joined.
+		newest := r.members[len(r.members)-1]
+		if len(view.Reports) > 1 || view.Reports[newest.name].ID == 0 {
+			view.Members = view.Members[:len(view.Members)-1]
+			delete(view.Reports, newest.name)
+		}
+	}
+	return view
+}
+
+func (c etcdClient) Apply(_ context.Context, _ etcd.Target, via etcd.Endpoint, change etcd.Change) error {
+	if c.reach(via) == nil || c.raft.leader == nil || c.sometimes(0.05) {
+		return context.DeadlineExceeded
+	}
+	if c.reach(via) != c.raft.leader && change.Kind != etcd.AddLearner && change.Kind != etcd.Remove {
+		return errors.New("not leader")
+	}
+	var err error
+	c.keepsQuorum(false, string(change.Kind), func() { err = c.change(change) })
+	if err == nil && c.sometimes(0.1) {
+		c.log("fault", "the answer to %s is lost", change.Kind)
+		return context.DeadlineExceeded
+	}
+	return err
+}
+
+func (w *World) change(change etcd.Change) error {
+	r := w.raft
+	m := r.byID(change.Member)
+	switch change.Kind {
+	case etcd.AddLearner:
+		return w.addLearner(change.PeerURL)
+	case etcd.Promote:
+		return w.promote(m)
+	case etcd.Remove:
+		return w.remove(m)
+	case etcd.MoveLeader:
+		if m == nil || m.learner || w.processOf(m) == nil {
+			return errors.New("bad leader transferee")
+		}
+		r.leader = m
+		w.log("etcd", "%s leads", m.name)
+	case etcd.EnableDowngrade:
+		if r.downgradeTo != 0 || change.Version.Minor != r.minor-1 {
+			return errors.New("invalid downgrade target version")
+		}
+		r.downgradeTo = change.Version.Minor
+	case etcd.CancelDowngrade:
+		r.downgradeTo = 0
+	case etcd.Disarm:
+		w.require(r.byID(change.Alarm.Member) == nil, "a CORRUPT alarm is cleared while its member is still there")
+		r.alarms = slices.DeleteFunc(r.alarms, func(alarm etcd.Alarm) bool { return alarm == change.Alarm })
+	default:
+		w.require(false, "nothing calls for %s", change.Kind)
+	}
+	return nil
+}
+
+const healthInterval = 5 * time.Second
+
+func (w *World) addLearner(url string) error {
+	r, most := w.raft, children.MaxLearners
+	if r.leader.ran.Minor == 5 {
+		most = 1
+	}
+	switch voters := len(r.voters()); {
+	case voters > 1 && len(w.connected(healthInterval)) <= (voters+1)/2:
+		return etcd.ErrTooSoon
+	case r.find(func(m *raftMember) bool { return m.url == url }) != nil:
+		return errors.New("peer URLs already exist")
+	case len(r.members)-voters >= most:
+		return errors.New("too many learner members in cluster")
+	}
+	name, _, _ := strings.Cut(url[strings.Index(url, "//")+2:], ".")
+	w.log("etcd", "adds %s as learner %s", name, r.add(name, url, true).id)
+	return nil
+}
+
+func (w *World) promote(m *raftMember) error {
+	if m == nil || !m.learner || !m.published {
+		return errors.New("can only promote a learner member which is in sync with leader")
+	}
+	pod, budget := w.api.get(kindPod, m.name), w.api.get(kindBudget, clusterName)
+	w.require(pod == nil || note(pod, children.NotePeers) == children.Sealed.Peers, "%s votes while it could still start on an empty volume", m.name)
+	m.learner = false
+	w.require(budget == nil || int(get[float64](budget, "spec", "minAvailable")) > len(w.raft.voters())/2, "the budget lets evictions break the quorum")
+	w.log("etcd", "promotes %s", m.name)
+	return nil
+}
+
+func (w *World) remove(m *raftMember) error {
+	r := w.raft
+	if m == nil {
+		return errors.New("member not found")
+	}
+	if !m.learner && w.processOf(m) != nil && len(w.connected(healthInterval))-1 <= (len(r.voters())-1)/2 {
+		return etcd.ErrTooSoon
+	}
+	w.require(m != r.leader, "%s is removed while it leads", m.name)
+	w.require(m.learner || w.mayLose[m.name] || w.oversized() || w.spec.InMemory(), "%s is removed, and nothing is wrong with it", m.name)
+	r.members = slices.DeleteFunc(r.members, func(other *raftMember) bool { return other == m })
+	w.log("etcd", "removes %s", m.name)
+	return nil
+}
+
+// oversized: there are more voters than the user asks for, or did in a spec that the hook may still be shown.
+func (w *World) oversized() bool { return len(w.raft.voters()) > w.fewestReplicas }

@@ -1,0 +1,229 @@
+package sim
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// controller is Metacontroller. Each kind has a cache of its own, which may lag, but never goes back.
+type controller struct {
+	caches      map[string]map[string]*stored
+	frozenUntil map[string]time.Time
+	dirty       bool
+	resyncAt    time.Time
+	// late is a request that timed out, and is yet to reach a replica.
+	late []byte
+	// replaying is set while it does.
+	replaying bool
+	afterSync func(parent *stored)
+
+	// decoded spares decoding a child that is declared again as it was.
+	decoded map[string]tree
+	said    string
+	writes  int
+	syncs   int
+}
+
+func (c *controller) init() {
+	c.caches, c.frozenUntil, c.decoded = map[string]map[string]*stored{kindCluster: {}}, map[string]time.Time{}, map[string]tree{}
+	for kind := range groups {
+		c.caches[kind] = map[string]*stored{}
+	}
+}
+
+// deliver hands a cache the first count events that it has not seen.
+func (w *World) deliver(kind string, count int) {
+	for _, e := range w.api.unseen[kind][:count] {
+		if w.controller.dirty = true; e.object == nil {
+			delete(w.controller.caches[kind], e.name)
+		} else {
+			w.controller.caches[kind][e.name] = e.object
+		}
+	}
+	w.api.unseen[kind] = w.api.unseen[kind][count:]
+}
+
+var allKinds = append([]string{kindCluster}, childKinds...)
+
+func (w *World) stepController() {
+	c := &w.controller
+	for _, kind := range allKinds {
+		count := len(w.api.unseen[kind])
+		if count == 0 || w.now.Before(c.frozenUntil[kind]) {
+			continue
+		}
+		if w.sometimes(0.15) {
+			count, c.frozenUntil[kind] = w.random.IntN(count), w.now.Add(time.Duration(w.random.IntN(4))*tick)
+		}
+		w.deliver(kind, count)
+	}
+	if c.late != nil && w.sometimes(0.05) {
+		w.log("fault", "an old request arrives late")
+		c.replaying = true
+		w.call(c.late)
+		c.late, c.replaying = nil, false
+	}
+	if parent := c.caches[kindCluster][clusterName]; parent != nil && (c.dirty || !w.now.Before(c.resyncAt)) {
+		c.dirty = false
+		request := w.request(parent)
+		if w.sometimes(0.02) {
+			c.late = request
+		}
+		w.apply(parent, w.call(request))
+		if c.afterSync != nil {
+			c.afterSync(parent)
+		}
+	}
+}
+
+func (w *World) request(parent *stored) []byte {
+	var body bytes.Buffer
+	writeGroups := func(kinds ...string) {
+		for _, kind := range kinds {
+			body.WriteString(`"` + groups[kind] + `":{`)
+			comma := ""
+			for name, object := range w.controller.caches[kind] {
+				body.WriteString(comma + `"` + namespace + "/" + name + `":`)
+				body.Write(object.json())
+				comma = ","
+			}
+			body.WriteString("},")
+		}
+	}
+	body.Grow(64 << 10)
+	body.WriteString(`{"parent":`)
+	body.Write(parent.json())
+	body.WriteString(`,"children":{`)
+	writeGroups(childKinds...)
+	body.WriteString(`"EtcdSnapshot.etcdhook.io/v1alpha1":{}},"related":{`)
+	writeGroups(kindClaim, kindSecret)
+	body.WriteString(`"Namespace.v1":{"kube-system":{"metadata":{"name":"kube-system","uid":"kube-system-uid"}}}}}`)
+	return body.Bytes()
+}
+
+type answer struct {
+	Status             tree             `json:"status"`
+	Children           []jsontext.Value `json:"children"`
+	ResyncAfterSeconds float64          `json:"resyncAfterSeconds"`
+}
+
+func (w *World) call(request []byte) answer {
+	w.controller.syncs++
+	recorder := httptest.NewRecorder()
+	post, _ := http.NewRequestWithContext(context.Background(), http.MethodPost, "/sync", bytes.NewReader(request))
+	w.hook.ServeHTTP(recorder, post)
+	var a answer
+	w.require(recorder.Code == http.StatusOK && metacontroller.Decode(recorder.Body.Bytes(), &a) == nil, "the hook answered %d: %s", recorder.Code, recorder.Body)
+	return a
+}
+
+// apply deletes first, then creates and updates in any order, then writes the status whatever it has become since.
+func (w *World) apply(parent *stored, a answer) {
+	c := &w.controller
+	w.narrate(a.Status)
+	if at := w.now.Add(time.Duration(a.ResyncAfterSeconds * float64(time.Second))); !c.resyncAt.After(w.now) || at.Before(c.resyncAt) {
+		c.resyncAt = at
+	}
+	wanted := map[[2]string]bool{}
+	for _, raw := range a.Children {
+		child := w.decode(raw)
+		id := [2]string{get[string](child, "kind"), get[string](child, "metadata", "name")}
+		w.require(!wanted[id], "%s is declared twice", id)
+		wanted[id] = true
+	}
+	for _, kind := range childKinds {
+		for _, name := range sorted(c.caches[kind]) {
+			seen, live := c.caches[kind][name].tree, w.api.get(kind, name)
+			if !wanted[[2]string{kind, name}] && !terminating(live) && get[string](live, "metadata", "uid") == get[string](seen, "metadata", "uid") && w.succeeds() {
+				w.hookDeletes(kind, name)
+			}
+		}
+	}
+	if w.rough {
+		w.random.Shuffle(len(a.Children), reflect.Swapper(a.Children))
+	}
+	for _, raw := range a.Children {
+		w.applyChild(raw)
+	}
+	if a.Status["observedGeneration"] = get[float64](parent.tree, "metadata", "generation"); w.succeeds() {
+		w.writeStatus(a.Status)
+	}
+}
+
+// succeeds says whether a write gets through. One that fails is tried again.
+func (w *World) succeeds() bool {
+	failed := w.sometimes(0.04)
+	w.controller.dirty = w.controller.dirty || failed
+	return !failed
+}
+
+func (w *World) decode(raw jsontext.Value) tree {
+	child := w.controller.decoded[string(raw)]
+	if child == nil {
+		child = with(toTree(raw), "cluster-uid", "metadata", "labels", metacontroller.OwnerLabel)
+		w.controller.decoded[string(raw)] = child
+	}
+	return child
+}
+
+func (w *World) applyChild(raw jsontext.Value) {
+	desired := w.decode(raw)
+	kind, name := get[string](desired, "kind"), get[string](desired, "metadata", "name")
+	seen := w.controller.caches[kind][name]
+	if seen != nil && (seen.settled == string(raw) || terminating(seen.tree)) {
+		return
+	}
+	remember := func(object tree) tree {
+		return with(object, string(metacontroller.Encode(desired)), "metadata", "annotations", metacontroller.LastAppliedAnnotation)
+	}
+	if seen == nil {
+		owners := append(slices.Clone(get[[]any](desired, "metadata", "ownerReferences")), tree{"kind": kindCluster, "name": clusterName, "uid": "cluster-uid"})
+		if w.succeeds() {
+			w.hookCreates(kind, name, with(remember(desired), owners, "metadata", "ownerReferences"))
+		}
+		return
+	}
+	last := w.decodeLast(note(seen.tree, metacontroller.LastAppliedAnnotation))
+	merged := merge(seen.tree, last, desired).(tree)
+	if reflect.DeepEqual(last, desired) && reflect.DeepEqual(merged, seen.tree) {
+		seen.settled = string(raw)
+	} else if w.succeeds() {
+		w.hookUpdates(kind, name, seen, remember(merged))
+	}
+}
+
+func (w *World) decodeLast(annotation string) tree {
+	if annotation == "" {
+		return nil
+	}
+	return w.decode(jsontext.Value(annotation))
+}
+
+// narrate logs what the hook says that it is doing, up to the details.
+func (w *World) narrate(status tree) {
+	progressing := condition(status, "Progressing")
+	if message := get[string](progressing, "message"); message != w.controller.said {
+		w.controller.said = message
+		message, _, _ = strings.Cut(message, " If this lasts")
+		w.log("hook", "%s: %s", progressing["reason"], message)
+	}
+}
+
+func condition(status tree, kind string) tree {
+	for _, condition := range get[[]any](status, "conditions") {
+		if condition.(tree)["type"] == kind {
+			return condition.(tree)
+		}
+	}
+	return nil
+}

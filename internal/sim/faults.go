@@ -1,0 +1,132 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+)
+
+// DestroyVolume deletes a member's PVC and Pod, and etcd stops at once.
+func (w *World) DestroyVolume(name string) {
+	w.DeleteClaim(name)
+	w.KillPod(name)
+}
+
+// DeleteClaim leaves the PVC Terminating while its Pod exists. Metacontroller sees that at once:
+// nothing can protect a PVC that was deleted in the very moment in which its Pod is stopped.
+func (w *World) DeleteClaim(name string) {
+	w.log("fault", "the PVC of %s is deleted", name)
+	w.mayLose[name] = true
+	w.delete(kindClaim, name)
+	w.deliver(kindClaim, len(w.api.unseen[kindClaim]))
+}
+
+// KillPod deletes a Pod with no grace.
+func (w *World) KillPod(name string) {
+	if p := w.pods[name]; p != nil {
+		w.log("fault", "Pod %s is killed", name)
+		w.mayLose[name] = w.mayLose[name] || w.spec.InMemory()
+		w.kill(p)
+		p.phase = "Failed"
+		w.delete(kindPod, name)
+	}
+}
+
+// EmptyVolume wipes a member's data and restarts its container.
+func (w *World) EmptyVolume(name string) {
+	w.log("fault", "the volume of %s is emptied", name)
+	w.mayLose[name] = true
+	data := w.dataOf(name)
+	if p := w.pods[name]; p != nil && p.process != nil {
+		w.exit(p, 137, "")
+	}
+	*data = volume{}
+}
+
+func (w *World) dataOf(name string) *volume {
+	if p := w.pods[name]; w.spec.InMemory() && p != nil {
+		return &p.memory
+	}
+	return cmp.Or(w.volumes[name], &volume{})
+}
+
+// intact: its data is there, and will stay.
+func (w *World) intact(m *raftMember) bool {
+	holder := w.api.get(kindClaim, m.name)
+	if w.spec.InMemory() {
+		holder = w.api.get(kindPod, m.name)
+	}
+	return !terminating(holder) && w.dataOf(m.name).id == m.id && !w.mayLose[m.name]
+}
+
+// canSpare: without this member's data, a quorum's worth is left. And the hook has had its chance
+// to note that the member has started: until then, nothing can keep it from starting afresh.
+func (w *World) canSpare(victim *raftMember) bool {
+	voters := w.raft.voters()
+	others := slices.DeleteFunc(slices.Clone(voters), func(m *raftMember) bool { return m == victim || !w.intact(m) })
+	noted := note(w.api.get(kindPod, victim.name), children.NoteMemberID) != "" &&
+		(w.spec.InMemory() || note(w.api.get(kindClaim, victim.name), children.NoteMemberID) != "")
+	return noted && len(others) > len(voters)/2 && w.status()["clusterID"] != nil
+}
+
+// strike injects one fault, if the state allows it.
+func (w *World) strike() {
+	if w.raft == nil {
+		return
+	}
+	victim := pick(w, w.raft.members)
+	name, p := victim.name, w.pods[victim.name]
+	spare := w.canSpare(victim)
+	podIsSafe := spare || !w.spec.InMemory() && !terminating(w.api.get(kindClaim, name))
+	switch fault := w.random.IntN(13); {
+	case fault == 0 && podIsSafe:
+		w.KillPod(name)
+	case fault == 1 && podIsSafe && p != nil:
+		w.log("fault", "Pod %s is evicted", name)
+		w.mayLose[name] = w.mayLose[name] || w.spec.InMemory()
+		w.kill(p)
+		p.phase = "Failed"
+	case fault == 2 && p != nil && p.process != nil:
+		w.log("fault", "%s crashes", name)
+		w.exit(p, 137, "")
+	case fault == 3 && spare && !w.spec.InMemory():
+		w.DestroyVolume(name)
+	case fault == 4 && spare:
+		w.EmptyVolume(name)
+	case fault == 5 && !w.spec.InMemory() && w.unsettled() == "" && *w.spec.Replicas > 0:
+		for _, m := range w.raft.members[w.random.IntN(len(w.raft.members)):] {
+			w.DeleteClaim(m.name)
+		}
+	case fault == 6:
+		w.log("fault", "the hook cannot reach %s for a while", name)
+		w.cutOff[name] = w.now.Add(time.Duration(1+w.random.IntN(20)) * time.Second)
+	case fault == 7:
+		w.log("fault", "the hook restarts")
+		w.restartHook()
+	case fault == 8:
+		kind := pick(w, []string{kindMember, kindMember, "Service", kindBudget})
+		w.log("fault", "every %s is deleted", kind)
+		for _, name := range sorted(w.api.objects[kind]) {
+			w.delete(kind, name)
+		}
+	case fault == 9 && spare && len(w.raft.alarms) == 0:
+		w.log("fault", "%s raises CORRUPT", name)
+		w.mayLose[name] = true
+		w.raft.alarms = []etcd.Alarm{{Member: victim.id, Kind: etcd.Corrupt}}
+	case fault == 10:
+		w.log("fault", "every database is bloated")
+		for _, m := range w.raft.members {
+			m.bloated = true
+		}
+	case fault == 11 && podIsSafe:
+		w.log("fault", "%s finds no node from now on", name)
+		w.noNode[name] = true
+		w.KillPod(name)
+	case fault == 12 && w.raft.leader != nil && !victim.learner && w.processOf(victim) != nil && w.processOf(victim).serving:
+		w.log("fault", "%s wins an election", name)
+		w.raft.leader = victim
+	}
+}

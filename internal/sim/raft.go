@@ -1,0 +1,147 @@
+package sim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+)
+
+// raft is etcd's replicated state. It exists from the first founder's start.
+type raft struct {
+	members []*raftMember
+	lastID  etcd.ID
+	leader  *raftMember
+	formed  bool
+	// acknowledged counts the client's writes. A volume has a prefix of them.
+	acknowledged int
+	// rebuilds counts --force-new-cluster. Data from before the last one is of another cluster.
+	rebuilds int
+	alarms   []etcd.Alarm
+
+	// minor is the cluster's version. downgradeTo is 0 unless a downgrade is enabled.
+	minor, downgradeTo int
+	versionDueAt       time.Time
+}
+
+type raftMember struct {
+	id        etcd.ID
+	name, url string
+	learner   bool
+	// hadData: a process has run as this member. published: the others know that.
+	hadData, published bool
+	bloated            bool
+	// ran is the version of its last process.
+	ran etcd.Version
+}
+
+// volume is a PVC or an emptyDir. id is 0 while it is empty.
+type volume struct {
+	id                      etcd.ID
+	writes, minor, rebuilds int
+}
+
+// byName returns nil if there is no such member, or no cluster.
+func (r *raft) byName(name string) *raftMember {
+	return r.find(func(m *raftMember) bool { return m.name == name })
+}
+
+func (r *raft) byID(id etcd.ID) *raftMember {
+	return r.find(func(m *raftMember) bool { return m.id == id })
+}
+
+func (r *raft) find(test func(*raftMember) bool) *raftMember {
+	if r != nil {
+		if i := slices.IndexFunc(r.members, test); i >= 0 {
+			return r.members[i]
+		}
+	}
+	return nil
+}
+
+func (r *raft) voters() []*raftMember {
+	if r == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.members), func(m *raftMember) bool { return m.learner })
+}
+
+func (r *raft) add(name, url string, learner bool) *raftMember {
+	r.lastID++
+	r.members = append(r.members, &raftMember{id: 0xa0 + r.lastID, name: name, url: url, learner: learner})
+	return r.members[len(r.members)-1]
+}
+
+func (w *World) processOf(m *raftMember) *process {
+	if p := w.pods[m.name]; p != nil && p.process != nil && p.process.data.id == m.id {
+		return p.process
+	}
+	return nil
+}
+
+// connected returns the voters that have been running for this long.
+func (w *World) connected(since time.Duration) []*raftMember {
+	return slices.DeleteFunc(w.raft.voters(), func(m *raftMember) bool {
+		return w.processOf(m) == nil || w.now.Sub(w.processOf(m).since) < since
+	})
+}
+
+func (w *World) hasQuorum() bool { return len(w.connected(0)) > len(w.raft.voters())/2 }
+
+func (w *World) stepRaft() {
+	r := w.raft
+	for _, name := range sorted(w.pods) {
+		if p := w.pods[name]; p.process != nil && r.byID(p.process.data.id) == nil {
+			w.exit(p, 0, "")
+		}
+	}
+	if !w.hasQuorum() {
+		return
+	}
+	if r.leader == nil {
+		r.formed = true
+		r.leader = slices.MaxFunc(w.connected(0), func(a, b *raftMember) int { return w.processOf(a).data.writes - w.processOf(b).data.writes })
+		w.require(w.processOf(r.leader).data.writes == r.acknowledged, "%s leads without every acknowledged write", r.leader.name)
+	}
+	r.acknowledged++
+	for _, m := range r.members {
+		if process := w.processOf(m); process != nil && (process.serving || !m.learner || !w.sometimes(0.3)) {
+			process.data.writes, process.data.minor = r.acknowledged, r.minor
+			process.serving, m.published = true, true
+		}
+	}
+	w.stepVersion()
+}
+
+// stepVersion follows the lowest member some seconds late, and only while all are there to ask.
+func (w *World) stepVersion() {
+	r, lowest, highest := w.raft, 99, 0
+	for _, m := range r.members {
+		if w.processOf(m) == nil {
+			r.versionDueAt = time.Time{}
+			return
+		}
+		lowest, highest = min(lowest, m.ran.Minor), max(highest, m.ran.Minor)
+	}
+	minor, downgradeTo := max(r.minor, lowest), 0
+	if r.downgradeTo != 0 && highest > r.downgradeTo {
+		minor, downgradeTo = r.downgradeTo, r.downgradeTo
+	}
+	switch {
+	case minor == r.minor && downgradeTo == r.downgradeTo:
+		r.versionDueAt = time.Time{}
+	case r.versionDueAt.IsZero():
+		r.versionDueAt = w.now.Add(3 * time.Second)
+	case w.now.After(r.versionDueAt):
+		r.minor, r.downgradeTo = minor, downgradeTo
+		w.log("etcd", "the cluster's version is 3.%d", minor)
+	}
+}
+
+func (w *World) ready(p *pod) bool {
+	if p.process == nil || !p.process.serving {
+		return false
+	}
+	member := w.raft.byID(p.process.data.id)
+	return member != nil && !member.learner && w.raft.leader != nil && len(w.raft.alarms) == 0
+}

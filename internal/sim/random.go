@@ -1,0 +1,115 @@
+package sim
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+)
+
+var versions = []string{"3.5.20", "3.5.36", "3.5.36", "3.6.16", "3.6.17", "3.6.17", "3.7.4"}
+
+// Play runs the story of one seed: a cluster is created, edited and harmed at random, and must converge once that stops.
+func Play(seed uint64) (*World, error) {
+	dice := rand.New(rand.NewPCG(seed, 1))
+	spec := v1alpha1.ClusterSpec{Version: versions[dice.IntN(len(versions))], Replicas: new([]int32{1, 2, 3, 3, 3, 3, 3, 4}[dice.IntN(8)])}
+	spec.TLS.Disabled = dice.IntN(25) > 0 // Keys are slow to make.
+	switch dice.IntN(10) {
+	case 0:
+		spec.Storage.Medium, spec.Replicas = v1alpha1.MediumMemory, new(int32(3))
+	case 1:
+		spec.Bootstrap = RestoreFrom([]string{"good.db", missingSnapshot}[dice.IntN(2)])
+	}
+	w := New(seed, true, spec)
+	return w, w.Run(func() {
+		if w.sometimes(0.7) && spec.Bootstrap == nil {
+			w.Await(v1alpha1.Available, "Quorum")
+		}
+		for range 1 + w.random.IntN(4) {
+			w.Wait(time.Duration(w.random.IntN(1+w.random.IntN(16))) * tick)
+			if w.sometimes(0.5) {
+				w.strike()
+			} else {
+				w.editAtRandom()
+			}
+		}
+		w.Wait(time.Duration(w.random.IntN(16)) * tick)
+		w.relent()
+		if w.sometimes(0.08) {
+			w.loseQuorum()
+		}
+		w.until(w.unsettled)
+		w.rough = false
+		w.Settle()
+	})
+}
+
+// RestoreFrom returns a bootstrap from a file.
+func RestoreFrom(file string) *v1alpha1.Bootstrap {
+	source := v1alpha1.Location{PVC: &v1alpha1.PVCLocation{ClaimName: "backups", SubPath: v1alpha1.RelativePath(file)}}
+	return &v1alpha1.Bootstrap{Restore: v1alpha1.Restore{Source: source}}
+}
+
+func (w *World) editAtRandom() {
+	switch edit := w.random.IntN(12); {
+	case edit < 4:
+		if replicas := pick(w, []int32{0, 1, 2, 3, 3, 4, 5}); replicas >= 3 || !w.spec.InMemory() {
+			w.Scale(replicas)
+		}
+	case edit < 6:
+		w.SetOption(pick(w, []int64{200, 300, 400, fatalMaxTxnOps}))
+	case edit < 9 && (w.spec.Bootstrap == nil || w.status()["clusterID"] != nil):
+		w.SetVersion(pick(w, append(versions, fmt.Sprintf("3.%d.%d", etcd.ParseVersion(w.spec.Version).Minor, missingPatch))))
+	case edit == 9 && w.raft != nil && len(w.raft.voters()) > 0:
+		if victim := pick(w, w.raft.members); len(w.raft.voters()) < 3 && w.unsettled() == "" || w.canSpare(victim) {
+			w.Request(v1alpha1.RequestReplace, victim.name)
+		}
+	case edit == 10:
+		w.Edit("toggles paused", func(s *v1alpha1.ClusterSpec) { s.Paused = !s.Paused })
+	case !w.spec.TLS.Disabled:
+		w.RotateCA()
+	default:
+		w.Edit("grows the volumes", func(s *v1alpha1.ClusterSpec) { s.Storage.Size = resource.MustParse("20Gi") })
+	}
+}
+
+// relent takes back what could never work.
+func (w *World) relent() {
+	clear(w.noNode)
+	w.Edit("repairs the spec", func(s *v1alpha1.ClusterSpec) {
+		s.Paused = false
+		if s.Options.MaxTxnOps == fatalMaxTxnOps {
+			s.Options.MaxTxnOps = 500
+		}
+		if version := etcd.ParseVersion(s.Version); version.Patch == missingPatch {
+			s.Version = etcd.Version{Minor: version.Minor, Patch: 40}.String()
+		}
+		if s.Bootstrap != nil {
+			s.Bootstrap = RestoreFrom("good.db")
+		}
+	})
+}
+
+// loseQuorum destroys half or more of the volumes, and recovers as the status advises.
+func (w *World) loseQuorum() {
+	if w.until(w.unsettled); *w.spec.Replicas < 2 || w.spec.InMemory() {
+		return
+	}
+	members := slices.Clone(w.raft.members)
+	w.random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+	for _, m := range members[len(members)/2:] {
+		w.DestroyVolume(m.name)
+	}
+	w.Await(v1alpha1.Available, "NoQuorum")
+	w.Request(v1alpha1.RequestRecoverFrom, members[0].name)
+	w.until(func() string { return unless(w.raft.rebuilds > 0, "the cluster is not rebuilt") })
+	for range w.random.IntN(3) {
+		w.Wait(time.Duration(w.random.IntN(12)) * tick)
+		w.KillPod(members[0].name)
+	}
+}

@@ -1,0 +1,107 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+)
+
+// Every write of the hook's passes through here, and through the safety rules.
+// The rules about starting etcd are in process.go, and those about membership in client.go.
+
+func (w *World) hookCreates(kind, name string, object tree) {
+	w.controller.writes++
+	if !w.create(kind, name, object) {
+		return
+	}
+	if kind == kindPod || kind == kindClaim {
+		w.log("api", "creates %s %s", kind, name)
+	}
+	member := w.raft.byName(name)
+	switch {
+	case kind == kindClaim:
+		w.require(member == nil || !member.hadData || member.learner, "a new PVC is made for %s, which has had data", name)
+	case kind == kindPod && name == clusterName+"-defrag":
+		target := w.raft.byName(note(object, children.NoteTarget))
+		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
+	case kind == kindPod:
+		w.checkJoin(name, object)
+	}
+}
+
+func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
+	w.controller.writes++
+	if !w.update(kind, name, seen, object) || kind != kindPod {
+		return
+	}
+	w.checkJoin(name, object)
+	if before, after := imageVersion(seen.tree), imageVersion(object); before != after {
+		w.log("api", "sets the image of %s to %s", name, after)
+		w.stopping(name)
+	}
+}
+
+// checkJoin: once the hook can know of a quorum, nothing that it writes may found a cluster.
+func (w *World) checkJoin(name string, pod tree) {
+	formed := get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "clusterID") != ""
+	w.require(!formed || note(pod, children.NoteState) != children.StateNew, "Pod %s could found the cluster again", name)
+}
+
+func (w *World) hookDeletes(kind, name string) {
+	w.controller.writes++
+	switch kind {
+	case kindClaim:
+		w.log("api", "deletes %s %s", kind, name)
+		w.require(w.raft != nil && w.raft.byName(name) == nil, "the PVC of %s is deleted while etcd lists it", name)
+		w.require(w.recoveryPhase() == "" || w.recoveryPhase() == v1alpha1.RecoveryDone, "the PVC of %s is deleted before the recovery is over", name)
+	case kindPod:
+		w.log("api", "deletes %s %s", kind, name)
+		claim, member := w.controller.caches[kindClaim][name], w.raft.byName(name)
+		if member != nil && member.hadData && w.recoveryPhase() != v1alpha1.RecoveryStopping && w.recoveryPhase() != v1alpha1.RecoveryRebuilding {
+			w.require(claim == nil || !terminating(claim.tree), "Pod %s is deleted, and its data with it", name)
+			w.require(!w.spec.InMemory() || member.learner, "Pod %s is deleted, and its data was in memory", name)
+		}
+		w.stopping(name)
+	case kindMember:
+	default:
+		w.require(false, "%s %s is deleted", kind, name)
+	}
+	w.delete(kind, name)
+}
+
+// stopping checks a restart that the hook has caused.
+func (w *World) stopping(name string) {
+	p, member := w.pods[name], w.raft.byName(name)
+	if p == nil || p.process == nil || member == nil {
+		return
+	}
+	spec := get[tree](w.controller.caches[kindCluster][clusterName].tree, "spec")
+	exempt := spec["replicas"] == 0.0 || w.recoveryPhase() == v1alpha1.RecoveryStopping || p.process.rebuilding
+	w.keepsQuorum(exempt, "stopping "+name, func() { p.process.stoppedByHook = true })
+	w.require(exempt || member != w.raft.leader, "%s is stopped while it leads", name)
+}
+
+// keepsQuorum makes a change, and checks that a cluster which was working still is.
+func (w *World) keepsQuorum(exempt bool, what string, change func()) {
+	before := w.working()
+	change()
+	w.require(exempt || !before || w.working(), "%s costs the cluster its quorum", what)
+}
+
+// working: a quorum runs that the hook has no reason to think is about to stop.
+// A Pod that someone else has deleted counts until the hook can know.
+func (w *World) working() bool {
+	up := slices.DeleteFunc(w.raft.voters(), func(m *raftMember) bool {
+		process, cached := w.processOf(m), w.controller.caches[kindPod][m.name]
+		return process == nil || process.stoppedByHook || !w.controller.replaying && cached != nil && terminating(cached.tree)
+	})
+	return w.raft.leader != nil && len(up) > len(w.raft.voters())/2
+}
+
+func (w *World) status() tree { return get[tree](w.api.get(kindCluster, clusterName), "status") }
+
+// recoveryPhase is the one that the hook sees.
+func (w *World) recoveryPhase() v1alpha1.RecoveryPhase {
+	return v1alpha1.RecoveryPhase(get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "recovery", "phase"))
+}

@@ -1,0 +1,149 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// Edit changes the spec.
+func (w *World) Edit(what string, change func(*v1alpha1.ClusterSpec)) {
+	w.log("user", "%s", what)
+	change(&w.spec)
+	if replicas := int(*w.spec.Replicas); w.fewestReplicas == 0 || replicas < w.fewestReplicas {
+		w.fewestReplicas = max(replicas, 1)
+	}
+	cluster := w.api.get(kindCluster, clusterName)
+	cluster = with(cluster, get[float64](cluster, "metadata", "generation")+1, "metadata", "generation")
+	w.api.put(kindCluster, clusterName, with(cluster, toTree(w.spec), "spec"))
+}
+
+// Scale sets spec.replicas.
+func (w *World) Scale(replicas int32) {
+	w.Edit(fmt.Sprint("sets replicas to ", replicas), func(s *v1alpha1.ClusterSpec) { s.Replicas = &replicas })
+}
+
+// SetVersion sets spec.version.
+func (w *World) SetVersion(version string) {
+	w.Edit("sets version to "+version, func(s *v1alpha1.ClusterSpec) { s.Version = version })
+}
+
+// SetOption changes an input of the Pods.
+func (w *World) SetOption(maxTxnOps int64) {
+	w.Edit(fmt.Sprint("sets options.maxTxnOps to ", maxTxnOps), func(s *v1alpha1.ClusterSpec) { s.Options.MaxTxnOps = maxTxnOps })
+}
+
+// Request annotates the cluster.
+func (w *World) Request(annotation, target string) {
+	w.log("user", "sets %s=%s", annotation, target)
+	if annotation == v1alpha1.RequestReplace {
+		w.mayLose[target] = true
+	}
+	w.annotate(annotation, target)
+}
+
+// RotateCA keeps the fingerprint, which no seed fixes, out of the transcript.
+func (w *World) RotateCA() {
+	w.log("user", "asks for a new CA")
+	w.annotate(v1alpha1.RequestRotateCA, get[string](w.status(), "ca", "signer"))
+}
+
+func (w *World) annotate(key, value string) {
+	w.api.put(kindCluster, clusterName, with(w.api.get(kindCluster, clusterName), value, "metadata", "annotations", key))
+}
+
+func (w *World) names() children.Names {
+	return children.NamesOf(&v1alpha1.EtcdCluster{ObjectMeta: metav1.ObjectMeta{Name: clusterName, Namespace: namespace}, Spec: w.spec})
+}
+
+// Await waits for a condition to have one of these reasons.
+func (w *World) Await(kind string, reasons ...string) {
+	w.until(func() string {
+		got := condition(w.status(), kind)
+		if !slices.Contains(reasons, get[string](got, "reason")) || got["observedGeneration"] != get[any](w.api.get(kindCluster, clusterName), "metadata", "generation") {
+			return fmt.Sprintf("%s is %v", kind, got)
+		}
+		return ""
+	})
+}
+
+func (w *World) until(complaint func() string) {
+	for deadline := w.now.Add(15 * time.Minute); complaint() != ""; w.Wait(tick) {
+		w.require(w.now.Before(deadline), "no convergence: %s", complaint())
+	}
+}
+
+// Settle waits until the cluster really is as specified, and then wants silence, also from a new version of the hook.
+func (w *World) Settle() {
+	w.until(w.unsettled)
+	writes := w.controller.writes
+	w.restartHook()
+	w.Wait(31 * time.Second)
+	if w.unsettled() != "" { // Trouble inside etcd is noticed only at the next resync.
+		w.Settle()
+		return
+	}
+	w.require(w.controller.writes == writes, "a converged cluster causes %d writes", w.controller.writes-writes)
+	w.fewestReplicas = max(int(*w.spec.Replicas), 1)
+}
+
+func (w *World) unsettled() string {
+	status := w.status()
+	reason := get[string](condition(status, v1alpha1.Progressing), "reason")
+	for _, kind := range allKinds {
+		if len(w.api.unseen[kind]) > 0 || w.controller.dirty {
+			return "caches lag"
+		}
+	}
+	if reason != "Settled" && reason != "Parked" && reason != "VersionHeld" || condition(status, v1alpha1.MetadataApplied)["status"] != "True" {
+		return fmt.Sprint("the status says ", status["conditions"])
+	}
+	for _, name := range sorted(w.api.objects[kindSecret]) {
+		w.require(!strings.Contains(note(w.api.get(kindSecret, name), metacontroller.LastAppliedAnnotation), "PRIVATE KEY"), "a key stays in an annotation of %s", name)
+	}
+	if *w.spec.Replicas == 0 {
+		return unless(len(w.pods) == 0 || w.status()["clusterID"] == nil, "Pods still run")
+	}
+	return w.unlikeSpec(reason == "VersionHeld")
+}
+
+// unlikeSpec looks at the models, and not at what the hook says.
+func (w *World) unlikeSpec(versionHeld bool) string {
+	r, replicas := w.raft, int(*w.spec.Replicas)
+	if r == nil || len(r.voters()) != replicas || len(r.members) != replicas || len(w.pods) != replicas || len(w.api.objects[kindMember]) != replicas ||
+		len(w.volumes) != replicas && !w.spec.InMemory() {
+		return "the numbers of members, Pods and volumes are not those of the spec"
+	}
+	if !r.versionDueAt.IsZero() || condition(w.status(), v1alpha1.Available)["status"] != "True" {
+		return "etcd is not at rest"
+	}
+	for _, m := range r.members {
+		pod := w.api.get(kindPod, m.name)
+		switch {
+		case pod == nil || terminating(pod) || terminating(w.api.get(kindClaim, m.name)) || !w.ready(w.pods[m.name]) || len(get[[]any](pod, "status", "conditions")) == 0:
+			return m.name + " is not ready"
+		case m.ran != etcd.ParseVersion(w.spec.Version) && !versionHeld:
+			return m.name + " runs " + m.ran.String()
+		case w.spec.Options.MaxTxnOps != 0 && !slices.Contains(get[[]any](container(get[tree](pod, "spec")), "args"), any(fmt.Sprint("--max-txn-ops=", w.spec.Options.MaxTxnOps))):
+			return m.name + " has old options"
+		case m.bloated && replicas >= 3:
+			return m.name + " is not defragmented"
+		}
+	}
+	return ""
+}
+
+func unless(ok bool, complaint string) string {
+	if ok {
+		return ""
+	}
+	return complaint
+}

@@ -1,0 +1,134 @@
+// Package sim runs the real hook, through its HTTP handler, in a closed loop with models of the API server,
+// Metacontroller, the kubelet and etcd. A seed fixes the whole run. The models refuse what the real things refuse,
+// and the safety rules are checked wherever the hook's answer takes effect.
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync"
+)
+
+const (
+	clusterName, namespace = "demo", "sim"
+	tick                   = 500 * time.Millisecond
+)
+
+var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// World is one cluster and all around it.
+type World struct {
+	random *rand.Rand
+	now    time.Time
+	// rough turns on the everyday faults: lagging caches, failed writes, time-outs, late requests and a slow kubelet.
+	rough bool
+
+	spec v1alpha1.ClusterSpec
+	// What excuses the removal of a voter: a small enough spec since the last rest, or harm to that member.
+	fewestReplicas int
+	mayLose        map[string]bool
+
+	api        api
+	controller controller
+	hook       http.Handler
+	pods       map[string]*pod
+	volumes    map[string]*volume
+	raft       *raft
+	// cutOff has, by member, until when the hook cannot reach it. noNode says which find no node.
+	cutOff map[string]time.Time
+	noNode map[string]bool
+
+	transcript []string
+	broken     violation
+}
+
+// violation ends a run.
+type violation string
+
+// New returns a world in which the user has just applied spec.
+func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
+	w := &World{
+		random: rand.New(rand.NewPCG(seed, 0)), now: epoch, rough: rough, spec: spec, mayLose: map[string]bool{},
+		pods: map[string]*pod{}, volumes: map[string]*volume{}, cutOff: map[string]time.Time{}, noNode: map[string]bool{},
+	}
+	w.api.init()
+	w.controller.init()
+	w.spec.Default()
+	w.restartHook()
+	w.api.put(kindCluster, clusterName, tree{
+		"apiVersion": v1alpha1.APIVersion, "kind": v1alpha1.KindCluster,
+		"metadata": tree{"name": clusterName, "namespace": namespace, "uid": "cluster-uid", "generation": 0.0, "creationTimestamp": w.timestamp()},
+	})
+	w.api.unseen[kindCluster] = nil
+	w.Edit("creates the cluster", func(*v1alpha1.ClusterSpec) {})
+	return w
+}
+
+// restartHook also upgrades it: the new one builds its Pods with another image.
+func (w *World) restartHook() {
+	log, metrics := slog.New(slog.DiscardHandler), prometheus.NewRegistry()
+	hook := sync.New(sync.Config{
+		Etcd: etcdClient{w}, Image: fmt.Sprint("etcd-hook:", w.now.Unix()), Now: func() time.Time { return w.now }, Log: log, Metrics: metrics,
+	})
+	w.hook = metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics})
+}
+
+// Run plays a script, and returns the first broken rule.
+func (w *World) Run(script func()) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case violation:
+			err = errors.New(string(cause))
+		default:
+			panic(cause)
+		}
+	}()
+	script()
+	return nil
+}
+
+// Wait lets time pass.
+func (w *World) Wait(d time.Duration) {
+	for end := w.now.Add(d); w.now.Before(end); w.now = w.now.Add(tick) {
+		w.stepKubelet()
+		w.stepRaft()
+		for range 3 {
+			w.stepController()
+		}
+	}
+}
+
+// Transcript tells what happened, a line each.
+func (w *World) Transcript() string { return strings.Join(w.transcript, "\n") + "\n" }
+
+func (w *World) log(actor, format string, args ...any) {
+	w.transcript = append(w.transcript, fmt.Sprintf("%6.1fs %-7s %s", w.now.Sub(epoch).Seconds(), actor, fmt.Sprintf(format, args...)))
+}
+
+func (w *World) require(rule bool, format string, args ...any) {
+	if !rule && w.broken == "" {
+		w.log("BROKEN", format, args...)
+		w.broken = violation(fmt.Sprintf(format, args...))
+	}
+	if !rule { // The first, also if the hook's handler has caught its panic.
+		panic(w.broken)
+	}
+}
+
+// sometimes is true with this chance, and never in a calm world.
+func (w *World) sometimes(chance float64) bool { return w.rough && w.random.Float64() < chance }
+
+func (w *World) timestamp() string { return w.now.Format(time.RFC3339) }
+
+func pick[T any](w *World, from []T) T { return from[w.random.IntN(len(from))] }
