@@ -13,7 +13,7 @@ commandArgs:
   - --discovery-interval=10s
   - --cache-flush-interval=30m
   - --health-probe-bind-address=:8081
-  # From level 5 on, it logs whole objects, Secrets among them.
+  # From level 5 on, it logs what it writes, keys included.
   - --zap-log-level=info
 
 podSecurityContext:

@@ -1,0 +1,212 @@
+//go:build e2e
+
+package test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+)
+
+func (c *cluster) askSnapshot(name, destination string) {
+	c.t.Helper()
+	c.apply("{apiVersion: %s, kind: EtcdSnapshot, metadata: {name: %s}, spec: {clusterRef: {name: %s}, destination: {%s}}}", v1alpha1.APIVersion, name, c.name, destination)
+}
+
+func (c *cluster) awaitSnapshot(name string, phase v1alpha1.SnapshotPhase, words string) (status v1alpha1.SnapshotStatus) {
+	c.t.Helper()
+	eventually(c.t, func() string {
+		status = fetch[v1alpha1.EtcdSnapshot](c, ours("etcdsnapshots"), name).Status
+		ready := meta.FindStatusCondition(status.Conditions, v1alpha1.Ready)
+		return unless(status.Phase == phase && strings.Contains(ready.Message, words), "want %s with %q, have %+v", phase, words, status)
+	})
+	return status
+}
+
+// snapshot takes one, and returns the file's path in its bucket or volume.
+func (c *cluster) snapshot(name, destination string) (string, v1alpha1.Artifact) {
+	c.t.Helper()
+	c.askSnapshot(name, destination)
+	artifact := *c.awaitSnapshot(name, v1alpha1.SnapshotComplete, "verified").Artifact
+	return strings.SplitN(artifact.URI, "/", 4)[3], artifact
+}
+
+func (c *cluster) keys() string { return c.etcdctl("get", "--keys-only", "--prefix", "") }
+
+func (c *cluster) destroy() {
+	c.t.Helper()
+	c.edit("storage: {whenDeleted: Delete}")
+	c.settle()
+	c.kubectl("delete", "etcdcluster", c.name, "--cascade=foreground")
+}
+
+func TestRestoresThroughS3(t *testing.T) {
+	c := start(t, "")
+	s3 := c.s3("emptyDir: {}")
+	must(c.application().fill(40))(t)
+	check, keys := c.remember(), c.keys()
+	key, artifact := c.snapshot("first", "s3: {"+s3+", key: '/$(HOME) a/'}")
+	wantText(t, artifact.URI, "s3://backups/$(HOME) a/"+c.namespace+"/demo/first-")
+	c.kubectl("delete", "etcdsnapshot", "first")
+	c.destroy()
+
+	c.create("bootstrap: {restore: {source: {s3: {" + s3 + ", key: '" + key + "'}}}}")
+	c.settle()
+	wantSame(t, "keys", keys, c.keys())
+	check(c)
+	wantText(t, c.etcdctl("get", "x", "-w", "fields"), fmt.Sprint(`"Revision" : `, artifact.Revision+1_000_000_000))
+
+	// Neither a restart nor a replacement rolls back.
+	later, lives := c.remember(), c.lives()
+	c.remove("pod", "-l", v1alpha1.LabelMember)
+	c.awaitRestarts(lives, 3)
+	c.destroyVolumes(c.member(0))
+	c.awaitReplaced(c.member(0))
+	later(c)
+}
+
+func TestRestoresThroughAVolume(t *testing.T) {
+	c := start(t, "version: "+version35)
+	c.shelf()
+	check := c.remember()
+	path, artifact := c.snapshot("first", "pvc: {claimName: backups, subPath: etcd}")
+	wantSame(t, "checksum and size", fmt.Sprintf("%s %d", artifact.Checksum, artifact.SizeBytes),
+		c.onShelf(fmt.Sprintf(`cd /backups; echo sha256:$(sha256sum %s | cut -d' ' -f1) $(wc -c <%[1]s)`, path)))
+	c.apply(`{apiVersion: v1, kind: Pod, metadata: {name: etcdutl}, spec: {%s, restartPolicy: Never, volumes: [{name: b, persistentVolumeClaim: {claimName: backups}}],
+  containers: [{name: main, %s, image: %q, command: [etcdutl, snapshot, status, -w, json, /b/%s], volumeMounts: [{name: b, mountPath: /b}]}]}}`,
+		restrictedPod, restrictedContainer, c.pods()[0].Spec.Containers[0].Image, path)
+	c.kubectl("wait", "pod/etcdutl", "--for=jsonpath={.status.phase}=Succeeded", "--timeout=2m")
+	wantText(t, c.kubectl("logs", "etcdutl"), fmt.Sprint(`"revision":`, artifact.Revision))
+	c.destroy()
+
+	restored := c.named("restored")
+	source := "bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: %s}}}}"
+	restored.create("replicas: 2, tls: {disabled: true}, " + fmt.Sprintf(source, "absent.db"))
+	restored.await(v1alpha1.Degraded, "RestoreFailed", "pvc://backups/absent.db does not exist")
+	c.onShelf("cd /backups; head -c 16416 " + path + " >short.db")
+	restored.edit(source, "short.db")
+	restored.await(v1alpha1.Degraded, "RestoreFailed", "truncated or corrupt")
+	wantSame(t, "members' Pods", 0, len(restored.pods()))
+	restored.refuses("bootstrap: null", "nor removed before the restore is done")
+	restored.edit(source, path)
+	restored.settle()
+	check(restored)
+}
+
+func TestASnapshotThatFailsSaysWhy(t *testing.T) {
+	c := start(t, "replicas: 1")
+	s3 := c.s3("emptyDir: {medium: Memory, sizeLimit: 1Mi}")
+	must(c.application().fill(4))(t)
+	c.kubectl("create", "secret", "generic", "wrong", "--from-literal=AWS_ACCESS_KEY_ID=tester", "--from-literal=AWS_SECRET_ACCESS_KEY=wrong")
+	c.askSnapshot("full", "s3: {"+s3+"}")
+	c.askSnapshot("wrong", "s3: {"+strings.Replace(s3, "name: s3", "name: wrong", 1)+"}")
+	c.askSnapshot("absent", "s3: {"+strings.Replace(s3, "name: s3", "name: absent", 1)+"}")
+	c.awaitSnapshot("absent", v1alpha1.SnapshotPending, `secret "absent" not found`)
+	c.awaitSnapshot("wrong", v1alpha1.SnapshotFailed, "SignatureDoesNotMatch")
+	failed := c.awaitSnapshot("full", v1alpha1.SnapshotFailed, "cannot save s3://backups/")
+	t.Log(failed.Conditions[0].Message)
+
+	empty := c.named("empty")
+	key, _, _ := strings.Cut(strings.SplitN(failed.Conditions[0].Message, "s3://backups/", 2)[1], ": ")
+	empty.create("bootstrap: {restore: {source: {s3: {" + s3 + ", key: " + key + "}}}}")
+	empty.await(v1alpha1.Degraded, "RestoreFailed", "does not exist")
+	c.settle()
+}
+
+func TestASnapshotOutlivesItsPod(t *testing.T) {
+	c := start(t, "replicas: 1, "+shared)
+	s3 := c.s3("emptyDir: {}")
+	app := c.application()
+	must(app.fill(20))(t)
+	app.serve("throttle", ":9000", "s3:9000")
+	c.askSnapshot("slow", "s3: {"+s3At(app.pod+":9000")+"}")
+	c.awaitSnapshot("slow", v1alpha1.SnapshotStarted, "Streaming")
+
+	c.edit("additionalMetadata: {labels: {team: b}}")
+	eventually(t, func() string {
+		return unless(c.children()["Pod/slow-save"] != nil, "no Pod") + c.lacks("team", everywhere("b"))
+	})
+	if endpoints := c.kubectl("get", "endpointslices", "-o", "yaml"); strings.Contains(endpoints, "slow-save") {
+		t.Error("a Service selects the snapshot's Pod")
+	}
+	first := c.uids()["Pod/slow-save"]
+	c.kubectl("delete", "pod", "slow-save", "--grace-period=1")
+	eventually(t, func() string {
+		return unless(!slices.Contains([]string{"", first}, c.uids()["Pod/slow-save"]), "the Pod is not back")
+	})
+	key := strings.SplitN(c.awaitSnapshot("slow", v1alpha1.SnapshotComplete, "verified").Artifact.URI, "/", 4)[3]
+	eventually(t, func() string { return unless(c.children()["Pod/slow-save"] == nil, "the Pod stays") })
+
+	restored := c.named("restored")
+	restored.create("replicas: 1, bootstrap: {restore: {source: {s3: {" + s3 + ", key: " + key + "}}}}")
+	restored.settle()
+	wantSame(t, "keys", c.keys(), restored.keys())
+}
+
+func TestSchedulesAndPrunesOnlyItsOwnSnapshots(t *testing.T) {
+	c := start(t, "replicas: 1, "+shared)
+	c.shelf()
+	folder := c.namespace + "/demo"
+	mine := "scheduled_20200101T0000Z_" + string(c.get().UID) + ".db"
+	const predecessors, manual = "scheduled_20200101T0000Z_another-uid.db", "manual-1234.db"
+	c.onShelf(fmt.Sprintf("mkdir -p /backups/%s && cd /backups/%[1]s && touch %s %s %s", folder, mine, predecessors, manual))
+	check := c.remember()
+
+	c.edit("backup: {schedule: '61 * * * *', keep: 1, destination: {pvc: {claimName: backups}}}")
+	c.await(v1alpha1.BackupSucceeding, "InvalidSchedule", "61")
+	c.edit("backup: {schedule: '* * * * *'}")
+	c.await(v1alpha1.BackupSucceeding, "Stored")
+	uri := c.get().Status.Backup.LastURI
+	wantSame(t, "files", []string{manual, predecessors, uri[strings.LastIndex(uri, "/")+1:]}, strings.Fields(c.onShelf("ls -A /backups/"+folder)))
+	wantText(t, fmt.Sprint(slices.Collect(maps.Keys(c.children()))), "EtcdSnapshot/demo-")
+	c.wantKey("team", everywhere("a"))
+
+	restored := c.named("restored")
+	restored.create("replicas: 1, bootstrap: {restore: {latest: true, source: {pvc: {claimName: backups, subPath: " + folder + "}}}}")
+	restored.settle()
+	check(restored)
+
+	c.edit("backup: {destination: {pvc: {claimName: absent}}}")
+	c.await(v1alpha1.BackupSucceeding, "PodBlocked", `"absent" not found`)
+}
+
+func TestAFullQuotaClearsItself(t *testing.T) {
+	c := start(t, "options: {quotaBackendBytes: 16777216}, "+shared)
+	c.refuses("options: {quotaBackendBytes: 1000000000}", "at most half of storage.size")
+	check, lives := c.remember(), c.lives()
+	output, _ := c.application().fill(32)
+	wantText(t, output, "database space exceeded")
+	c.await(v1alpha1.Degraded, "NoSpace", "NOSPACE")
+	check(c)
+	throughout(t, 3*time.Second, func() string { return unless(c.readyPods() == 3, "a member is not Ready") })
+	c.etcdctl("del", "--prefix", "fill/")
+	c.settle()
+	c.remember()(c)
+	wantSame(t, "restarts", lives, c.lives())
+}
+
+func TestDefragmentsFollowersFirst(t *testing.T) {
+	c := start(t, "options: {quotaBackendBytes: 67108864, autoCompactionRetention: 2s}")
+	app := c.application()
+	must(app.fill(24))(t)
+	finish, leader := app.write(), c.get().Status.Leader
+	c.etcdctl("del", "--prefix", "fill/")
+	var log string
+	eventually(t, func() string {
+		log = c.logOf(hookNamespace, "etcdhook.io/hook")
+		return unless(strings.Count(log, `"Defragmenting demo-`) >= 3, "the hook logged:\n%s", log) + c.unsettled()
+	})
+	finish()
+	_, afterMove, _ := strings.Cut(log, "Moving leadership")
+	wantText(t, afterMove, "Defragmenting "+leader)
+	if sizes := c.etcdctl("endpoint", "status", "--cluster"); strings.Count(sizes, " kB, ") < 6 {
+		t.Errorf("a database is still large:\n%s", sizes)
+	}
+}

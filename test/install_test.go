@@ -1,0 +1,133 @@
+//go:build e2e
+
+package test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+)
+
+// These tests change the installation, so they are not parallel, and put it back.
+
+// reinstaller returns a function that installs the chart with the current values and some more.
+func reinstaller(t *testing.T) func(more ...string) {
+	t.Helper()
+	values := filepath.Join(t.TempDir(), "values.json")
+	must(0, os.WriteFile(values, []byte(must(run("", "helm", "get", "values", "etcd-hook", "-n", hookNamespace, "-o", "json"))(t)), 0o600))(t)
+	install := func(more ...string) {
+		t.Helper()
+		must(run("", "helm", append([]string{"upgrade", "--install", "etcd-hook", "../deploy/chart", "-n", hookNamespace, "-f", values}, more...)...))(t)
+		must(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
+	}
+	t.Cleanup(func() { install() })
+	return install
+}
+
+func TestTheChartKeepsAndChangesCredentials(t *testing.T) {
+	install, c := reinstaller(t), prepare(t)
+	c.create("")
+	c.settle()
+	hook := &cluster{t: t, namespace: hookNamespace}
+	token, lives := hook.secret("etcd-hook-token"), c.lives()
+
+	install("--set", "commonLabels.team=platform,commonAnnotations.owner=platform,podAnnotations.scrape=no")
+	wantSame(t, "the token", token, hook.secret("etcd-hook-token"))
+	eventually(t, func() string {
+		var list struct {
+			Items []metav1.PartialObjectMetadata
+		}
+		must(0, json.Unmarshal([]byte(hook.kubectl("get", "-l", "etcdhook.io/hook", "-o", "json",
+			"deployments,pods,services,secrets,pdb,crds,clusterroles,compositecontrollers")), &list))(t)
+		for _, object := range list.Items {
+			if object.Labels["team"] != "platform" || object.Annotations["owner"] != "platform" || object.Kind == "Pod" && object.Annotations["scrape"] != "no" {
+				return object.Kind + "/" + object.Name + " lacks a key"
+			}
+		}
+		return unless(len(list.Items) == 14, "found %d objects", len(list.Items))
+	})
+
+	stranger := c.newProbe("hook-ca")
+	c.kubectl("create", "secret", "generic", "hook-ca", "--from-literal=ca.crt="+string(hook.secret("etcd-hook-tls")["ca.crt"]))
+	c.kubectl("annotate", "pod", stranger.pod, "example.com/refresh=now")
+	eventually(t, func() string {
+		output, _ := stranger.try("post", "https://etcd-hook.etcd-hook.svc/sync", "", "{}")
+		return unless(strings.Contains(output, "401"), "a caller without the token got: %s", output)
+	})
+	wantText(t, must(stranger.try("post", "https://etcd-hook.etcd-hook.svc/metrics", "", ""))(t), "200 OK", "go_goroutines")
+
+	hook.kubectl("delete", "secret", "etcd-hook-token", "etcd-hook-tls")
+	install()
+	if slices.Equal(token["token"], hook.secret("etcd-hook-token")["token"]) {
+		t.Error("the token is the old one")
+	}
+	c.edit(shared)
+	c.wantKey("team", everywhere("a"))
+	wantSame(t, "restarts", lives, c.lives())
+}
+
+func TestClustersOutliveTheOperator(t *testing.T) {
+	reinstaller(t)
+	c := prepare(t)
+	c.create("")
+	c.settle()
+	finish := c.application().write()
+	must(run("", "helm", "uninstall", "etcd-hook", "-n", hookNamespace))(t)
+	throughout(t, 5*time.Second, c.unsettled)
+	finish()
+
+	must(0, kube.CoreV1().Namespaces().Delete(t.Context(), c.namespace, metav1.DeleteOptions{}))(t)
+	eventually(t, func() string {
+		_, err := kube.CoreV1().Namespaces().Get(t.Context(), c.namespace, metav1.GetOptions{})
+		return unless(errors.IsNotFound(err), "the namespace is still there")
+	})
+}
+
+func TestStopsUnderServerSideApply(t *testing.T) {
+	running := prepare(t)
+	running.create("")
+	running.settle()
+	check, lives := running.remember(), running.lives()
+
+	metacontroller := &cluster{t: t, namespace: "metacontroller"}
+	args := metacontroller.kubectl("get", "statefulset", "metacontroller", "-o", "jsonpath={.spec.template.spec.containers[0].args}")
+	setArgs := func(args string) {
+		metacontroller.kubectl("patch", "statefulset", "metacontroller", "--field-manager=helm", "--type=json", "-p", `[{"op":"replace","path":"/spec/template/spec/containers/0/args","value":`+args+`}]`)
+		metacontroller.kubectl("rollout", "status", "statefulset/metacontroller")
+	}
+	defer setArgs(args)
+	// With the shipped RBAC it could not write at all. Its own chart lets it.
+	metacontroller.kubectl("create", "clusterrole", "e2e-patch", "--verb=patch", "--resource="+allKinds)
+	defer metacontroller.kubectl("delete", "clusterrole,clusterrolebinding", "e2e-patch")
+	metacontroller.kubectl("create", "clusterrolebinding", "e2e-patch", "--clusterrole=e2e-patch", "--serviceaccount=metacontroller:metacontroller")
+	setArgs(strings.Replace(args, "[", `["--apply-strategy=server-side-apply",`, 1))
+
+	fresh := prepare(t)
+	fresh.create("")
+	for _, c := range []*cluster{fresh, running} {
+		eventually(t, func() string {
+			return unless(strings.Contains(c.kubectl("describe", "etcdcluster", c.name), "--target-label-selector"), "no event says why")
+		})
+	}
+	wantSame(t, "founders", 0, len(fresh.get().Status.Founders)+len(fresh.pods()))
+	wantText(t, fresh.condition(v1alpha1.Available).Message, "SyncError")
+	wantSame(t, "restarts", lives, running.lives())
+	check(running)
+
+	// The way back that the manual gives.
+	setArgs(args)
+	running.onEveryChild("annotate", "metacontroller.k8s.io/last-applied-configuration={}")
+	running.edit(shared)
+	running.wantKey("team", everywhere("a"))
+	running.settle()
+	check(running)
+}

@@ -1,0 +1,19 @@
+// Command probe plays the other parts in the end-to-end tests, from inside the cluster: a client, a webhook, a slow link.
+package main
+
+import (
+	"fmt"
+	"os"
+)
+
+func main() {
+	commands := map[string]func(args []string) error{"write": write, "fill": fill, "post": post, "webhook": webhook, "throttle": throttle}
+	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
+		fmt.Fprintln(os.Stderr, "usage: probe write|fill|post|webhook|throttle ARGS")
+		os.Exit(2)
+	}
+	if err := commands[os.Args[1]](os.Args[2:]); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
