@@ -1,0 +1,214 @@
+package agent
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/johannesboyne/gofakes3"
+	"github.com/johannesboyne/gofakes3/backend/s3mem"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/etcd/etcdtest"
+	"github.com/etcd-hook/etcd-hook/internal/pki"
+	"github.com/etcd-hook/etcd-hook/internal/store"
+	"github.com/etcd-hook/etcd-hook/internal/task"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// rig is an agent with a real etcd and one destination.
+type rig struct {
+	*testing.T
+	agent    Agent
+	member   *etcdtest.Member
+	location v1alpha1.Location
+	files    store.Store
+	env      map[string]string
+}
+
+func onBothStores(t *testing.T, test func(rig)) {
+	for _, kind := range []string{"pvc", "s3"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			r := rig{T: t, member: etcdtest.New(t, "a"), env: map[string]string{task.AccessKeyID: "id", task.SecretAccessKey: "secret\n"}}
+			_, tlsDir := r.member.Secure(t)
+			r.member.Start(t)
+			r.agent = Agent{SnapshotsDir: t.TempDir(), VolumeDir: t.TempDir(), RootTLSDir: tlsDir, Getenv: func(name string) string { return r.env[name] }}
+			r.location.PVC = &v1alpha1.PVCLocation{ClaimName: "backups"}
+			if kind == "s3" {
+				backend := s3mem.New()
+				must(0, backend.CreateBucket("backups"))
+				server := httptest.NewTLSServer(gofakes3.New(backend).Server())
+				t.Cleanup(server.Close)
+				r.env[task.S3CA] = string(pki.Bundle{server.Certificate()}.PEM())
+				r.location = v1alpha1.Location{S3: &v1alpha1.S3Location{
+					Endpoint: server.URL, Bucket: "backups", Region: "test", ForcePathStyle: true, CredentialsSecretRef: &v1alpha1.NameRef{Name: "s3"},
+				}}
+			}
+			r.files = must(store.New(r.location, r.agent.SnapshotsDir, r.agent.Getenv))
+			test(r)
+		})
+	}
+}
+
+func (r rig) run(work task.Task) ([]byte, error) {
+	r.env[task.Variable] = string(must(json.Marshal(work)))
+	return r.agent.Run(r.Context())
+}
+
+func (r rig) save(file string, keep int) (saved task.Saved) {
+	report := must(r.run(task.Task{Save: &task.Save{Endpoint: "https://" + r.member.Address, Destination: r.location, File: file, Keep: keep}}))
+	must(0, json.Unmarshal(report, &saved))
+	return saved
+}
+
+func (r rig) fetch(path string, latest bool) error {
+	if r.location.S3 != nil {
+		r.location.S3.Key = v1alpha1.RelativePath(path)
+	} else {
+		r.location.PVC.SubPath = v1alpha1.RelativePath(path)
+	}
+	_, err := r.run(task.Task{Fetch: &v1alpha1.Restore{Source: r.location, Latest: latest}})
+	return err
+}
+
+func (r rig) put(name string, data []byte) {
+	must(0, r.files.Put(r.Context(), name, int64(len(data)), bytes.NewReader(data)))
+}
+
+func (r rig) staged() []byte {
+	data, _ := os.ReadFile(filepath.Join(r.agent.VolumeDir, task.StagingSnapshot))
+	return data
+}
+
+func (r rig) wantError(err error, text string) {
+	r.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		r.Errorf("got %v, want an error with %q", err, text)
+	}
+}
+
+// sealed makes anything pass for a snapshot.
+func sealed(body []byte) []byte {
+	sum := sha256.Sum256(body)
+	return slices.Concat(body, sum[:])
+}
+
+func TestASnapshotIsTakenOnceAndComesBackWhole(t *testing.T) {
+	onBothStores(t, func(r rig) {
+		for i := range 20 { // More than one part of an upload.
+			must(r.member.Client().Put(r.Context(), fmt.Sprint(i), strings.Repeat("x", 1<<20)))
+		}
+		first := r.save("a b/first.db", 0).Artifact
+		must(0, r.fetch("/a b/first.db", false))
+		want := v1alpha1.Artifact{URI: first.URI, SizeBytes: int64(len(r.staged())), Checksum: fmt.Sprintf("sha256:%x", sha256.Sum256(r.staged())), Revision: 21}
+		if first != want || !strings.HasSuffix(first.URI, "://backups/a b/first.db") || first.SizeBytes < 20<<20 {
+			r.Errorf("got %+v, want %+v", first, want)
+		}
+		must(r.member.Client().Put(r.Context(), "later", "x"))
+		if again := r.save("a b/first.db", 0).Artifact; again.Checksum != first.Checksum {
+			r.Error("the snapshot was taken again")
+		}
+	})
+}
+
+func TestADamagedStreamNeverBecomesAFile(t *testing.T) {
+	onBothStores(t, func(r rig) {
+		for _, size := range []int{4096, 17 << 20} {
+			whole := sealed(make([]byte, size))
+			flipped := slices.Clone(whole)
+			flipped[100]++
+			for _, stream := range [][]byte{flipped, whole[:size/2], whole[:len(whole)-1]} {
+				r.wantError(r.files.Put(r.Context(), "d/x.db", int64(len(whole)), verify(bytes.NewReader(stream), int64(len(whole)))), "truncated or corrupt")
+			}
+		}
+		if names := must(r.files.List(r.Context(), "d")); len(names) > 0 {
+			r.Errorf("left behind: %v", names)
+		}
+	})
+}
+
+func TestABadSnapshotIsNeverStaged(t *testing.T) {
+	onBothStores(t, func(r rig) {
+		r.put("d/short.db", sealed(make([]byte, 4096))[:2000])
+		r.put("d/empty.db", nil)
+		r.wantError(r.fetch("d/short.db", false), "truncated or corrupt")
+		r.wantError(r.fetch("d/empty.db", false), "truncated or corrupt")
+		r.wantError(r.fetch("d/absent.db", false), "d/absent.db does not exist")
+		r.wantError(r.fetch("d", true), "no scheduled snapshot")
+		r.wantError(r.fetch("nowhere", true), "no scheduled snapshot")
+		if r.staged() != nil {
+			r.Error("a file was staged")
+		}
+	})
+}
+
+func TestRetentionAndLatest(t *testing.T) {
+	onBothStores(t, func(r rig) {
+		at := func(hour int, uid string) string {
+			return task.ScheduledFile(time.Date(2030, 1, 1, hour, 0, 0, 0, time.UTC), uid)
+		}
+		for _, name := range []string{at(0, "earlier"), at(1, "mine"), at(2, "mine"), at(3, "mine"), at(9, "mine"), "manual-1.db", "below/" + at(1, "mine")} {
+			r.put("d/"+name, sealed([]byte(name)))
+		}
+		if saved := r.save("d/"+at(4, "mine"), 2); saved.RetentionError != "" {
+			r.Error(saved.RetentionError)
+		}
+		want := []string{"manual-1.db", at(0, "earlier"), at(3, "mine"), at(4, "mine"), at(9, "mine")}
+		if got := must(r.files.List(r.Context(), "d")); !slices.Equal(got, want) || len(must(r.files.List(r.Context(), "d/below"))) != 1 {
+			r.Errorf("got %v, want %v", got, want)
+		}
+		if must(0, r.fetch("d/", true)); !bytes.HasPrefix(r.staged(), []byte(at(9, "mine"))) {
+			r.Error("latest is not the newest")
+		}
+	})
+}
+
+func TestInstallNeverReplacesData(t *testing.T) {
+	agent := Agent{VolumeDir: t.TempDir()}
+	for _, content := range []string{"first", "second"} {
+		staged := filepath.Join(agent.VolumeDir, task.StagingData)
+		must(0, os.MkdirAll(staged, 0o700))
+		must(0, os.WriteFile(filepath.Join(staged, "file"), []byte(content), 0o600))
+		must(0, agent.install())
+	}
+	if got := string(must(os.ReadFile(filepath.Join(agent.VolumeDir, task.DataDir, "file")))); got != "first" || len(must(os.ReadDir(agent.VolumeDir))) != 1 {
+		t.Errorf("the volume has %q", got)
+	}
+}
+
+func TestDefragmentLeavesALeaderAlone(t *testing.T) {
+	member := etcdtest.New(t, "a").Start(t)
+	work := task.Defragment{Endpoint: "http://" + member.Address}
+	if err := (Agent{}).defragment(t.Context(), work); err == nil || !strings.Contains(err.Error(), "leader") {
+		t.Errorf("got %v", err)
+	}
+	work.EvenLeader = true
+	must(0, Agent{}.defragment(t.Context(), work))
+}
+
+func TestPrimeStopsEtcdOnceItHasTheData(t *testing.T) {
+	agent := Agent{VolumeDir: t.TempDir(), Getenv: func(string) string { return "a=http://127.0.0.1:2380" }}
+	command := []string{"/bin/sh", "-c", `echo "$0" >&2; echo '{"msg":"applied snapshot"}' >&2; exec sleep 600`, "--listen-client-urls=https://0.0.0.0:2379"}
+	var log strings.Builder
+	if must(0, agent.Prime(t.Context(), command, &log)); !strings.HasPrefix(log.String(), "--listen-client-urls=https://127.0.0.1:2379\n") {
+		t.Errorf("the first run logged %q", &log)
+	}
+	must(0, os.MkdirAll(filepath.Join(agent.VolumeDir, task.DataDir, "member", "wal"), 0o700))
+	must(0, agent.Prime(t.Context(), []string{"/absent"}, io.Discard))
+}

@@ -1,0 +1,97 @@
+package manifest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+)
+
+func cluster(name, spec, rest string) string {
+	if !strings.Contains(spec, "version:") {
+		spec += ", version: 3.6.17"
+	}
+	return "{apiVersion: etcdhook.io/v1alpha1, kind: EtcdCluster, metadata: {name: " + name + "}, spec: {" + strings.TrimPrefix(spec, ", ") + "}, " + rest + "}"
+}
+
+func TestTheCRDsRules(t *testing.T) {
+	schema, err := LoadSchema("etcdclusters")
+	if err != nil {
+		t.Fatal(err)
+	}
+	admit := func(manifest string, old map[string]any) (object map[string]any, faults string) {
+		if err := utilyaml.Unmarshal([]byte(manifest), &object); err != nil {
+			t.Fatal(err)
+		}
+		return object, strings.Join(schema.Admit(object, old), "\n")
+	}
+	spec := func(spec string) string { return cluster("demo", spec, "") }
+	status := func(status string) string { return cluster("demo", "", "status: {"+status+"}") }
+	const restore = "bootstrap: {restore: {source: {pvc: {claimName: a, subPath: b}}}}"
+
+	for _, c := range []struct{ before, after, want string }{
+		{"", spec("version: v3.7.0"), ""},
+		{"", spec("version: 3.6"), `must be a full version, such as "3.6.17"`},
+		{"", spec("version: '3.6'"), "must be a full etcd version"},
+		{"", spec("version: 3.4.30"), "3.5 (from 3.5.11), 3.6 or 3.7"},
+		{"", spec("replicas: 10"), "spec.replicas: should be less than or equal to 9"},
+		{"", spec("replcas: 3"), "spec.replcas: unknown field; did you mean replicas?"},
+		{"", spec("tolerations: [{efect: NoSchedule}]"), "did you mean effect?"},
+		{"", spec("storage: {className: a}"), "the fields here are medium, size"},
+		{"", cluster("kube-system", "", ""), "must not be kube-system"},
+		{"", cluster("a.b", "", ""), "at most 40 lower-case"},
+		{"", spec("additionalMetadata: {labels: {enabled: true}}"), "labels.enabled: must be text, but YAML reads it as boolean; put it in quotes"},
+		{"", spec("additionalMetadata: {members: {annotations: {metacontroller.k8s.io/x: a}}}"), "metacontroller.k8s.io/x is reserved"},
+		{"", spec("additionalMetadata: {labels: {a/b/c: d}}"), "a/b/c is malformed"},
+		{"", spec("storage: {medium: Memory}, replicas: 1"), "needs 3 or more replicas"},
+		{"", spec("storage: {size: 10}"), "at least 256Mi"},
+		{"", spec("storage: {size: 10GB}"), "spec.storage.size: should match"},
+		{"", spec("options: {quotaBackendBytes: 6000000000}"), "at most half of storage.size"},
+		{"", spec("options: {heartbeatInterval: 500}"), "at least 5 times"},
+		{"", spec("options: {autoCompactionMode: revision}"), "a number of revisions"},
+		{"", spec("options: {autoCompactionRetention: '1h --force-new-cluster'}"), "autoCompactionRetention: should match"},
+		{"", spec("imageRepository: 'etcd:v3.6.17'"), "no tag or digest"},
+		{"", spec("imageRepository: 'localhost:5000/etcd'"), ""},
+		{"", spec("tls: {disabled: true}, auth: {enabled: true, rootCredentialsSecretRef: {name: a}}"), "auth needs TLS"},
+		{"", spec("auth: {enabled: true, rootCredentialsSecretRef: {name: other/a}}"), "name: should match"},
+		{"", spec("replaceUnschedulableAfter: 1d"), "must be a duration"},
+		{"", spec("backup: {schedule: hourly, destination: {pvc: {claimName: a}}}"), "five cron fields"},
+		{"", spec("backup: {schedule: '@daily', destination: {}}"), "exactly one of s3 and pvc"},
+		{"", spec("backup: {schedule: '@daily', destination: {pvc: {claimName: a, subPath: ../b}}}"), "must not contain .."},
+		{"", spec("backup: {schedule: '@daily', destination: {s3: {bucket: abc, endpoint: 'https://k:s@localhost'}}}"), "no path or credentials"},
+		{spec(""), spec("tls: {disabled: true}"), "TLS cannot be turned on or off"},
+		{spec("tls: {disabled: true}"), spec(""), "TLS cannot be turned on or off"},
+		{spec(""), spec("storage: {medium: Memory}"), "medium cannot change"},
+		{spec(""), spec("clusterDomain: corp.test"), "clusterDomain cannot change"},
+		{spec(""), spec(restore), "cannot be added later"},
+		{spec(restore), spec(""), "before the restore is done"},
+		{cluster("demo", restore, "status: {clusterID: a}"), status("clusterID: a"), ""},
+		{status("founders: [demo-0]"), status("founders: [demo-0, demo-1]"), "founders is written once"},
+		{status("clusterID: a"), status(""), "clusterID is written once"},
+		{status("nextMember: 4"), status("nextMember: 3"), "nextMember only rises"},
+		{status("recovery: {survivor: a, phase: Growing, step: 3, firstNewMember: 3}"), status("recovery: {survivor: a, phase: Rebuilding, step: 2, firstNewMember: 3}"), "only moves forward"},
+	} {
+		var old map[string]any
+		if c.before != "" {
+			old, _ = admit(c.before, nil)
+		}
+		if _, got := admit(c.after, old); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%s\nafter %s\ngot %q, want %q", c.after, c.before, got, c.want)
+		}
+	}
+}
+
+func TestTheHooksDefaultsAreTheCRDs(t *testing.T) {
+	clusters, err := Read(strings.NewReader(cluster("demo", "backup: {schedule: '@daily', destination: {pvc: {claimName: a}}}", "")), "default")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := v1alpha1.ClusterSpec{Version: "3.6.17", Backup: &v1alpha1.Backup{Schedule: "@daily", Destination: clusters[0].Spec.Backup.Destination}}
+	want.Default()
+	if diff := cmp.Diff(want, clusters[0].Spec); diff != "" {
+		t.Error(diff)
+	}
+}
