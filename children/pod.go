@@ -94,9 +94,8 @@ func (s *Set) repeatPodSpec(observed *Pod, version string) mc.Fields {
 	if before == version {
 		return spec
 	}
-	containers := []mc.Fields{{}} // Only etcd's was declared, so only it is repeated.
-	spec.Get("containers", &containers)
-	if len(containers) != 1 {
+	var containers []mc.Fields // Only etcd's was declared, so only it is repeated.
+	if spec.Get("containers", &containers); len(containers) != 1 || containers[0] == nil {
 		containers = []mc.Fields{{}}
 	}
 	var image string

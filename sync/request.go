@@ -107,7 +107,7 @@ func checkObjects(namespace string, request *Request) error {
 		if child.ServerSideApplied() {
 			return mc.Refuse(http.StatusConflict, "Metacontroller runs with --apply-strategy=server-side-apply, under which a stale answer could overwrite "+
 				"a CA or found a cluster twice, so nothing is changed. Run a second Metacontroller with the default strategy, "+
-				"and divide the controllers with --target-label-selector: see docs/operations.md")
+				"and divide the controllers with --target-label-selector: see docs/install.md")
 		}
 	}
 	return nil
