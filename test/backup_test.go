@@ -110,8 +110,7 @@ func TestASnapshotThatFailsSaysWhy(t *testing.T) {
 	c.askSnapshot("absent", "s3: {"+strings.Replace(s3, "name: s3", "name: absent", 1)+"}")
 	c.awaitSnapshot("absent", v1alpha1.SnapshotPending, `secret "absent" not found`)
 	c.awaitSnapshot("wrong", v1alpha1.SnapshotFailed, "SignatureDoesNotMatch")
-	failed := c.awaitSnapshot("full", v1alpha1.SnapshotFailed, "cannot save s3://backups/")
-	t.Log(failed.Conditions[0].Message)
+	failed := c.awaitSnapshot("full", v1alpha1.SnapshotFailed, "lack of space")
 
 	empty := c.named("empty")
 	key, _, _ := strings.Cut(strings.SplitN(failed.Conditions[0].Message, "s3://backups/", 2)[1], ": ")

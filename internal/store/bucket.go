@@ -108,6 +108,8 @@ func explain(err error) error {
 		return err
 	case minio.NoSuchKey:
 		return fs.ErrNotExist
+	case minio.InternalError: // All that some servers say when they are full.
+		return fmt.Errorf("the S3 server failed, perhaps for lack of space; see its log (%w)", err)
 	default:
 		return fmt.Errorf("%s: %w", code, err)
 	}

@@ -55,6 +55,13 @@ func mutation(path string, pod *corev1.Pod) []operation {
 		return []operation{{"add", "/spec/schedulingGates", []corev1.PodSchedulingGate{{Name: "example.com/hold"}}}}
 	case "/uid":
 		return []operation{{"add", "/spec/securityContext/runAsUser", 1000650000}, {"add", "/spec/securityContext/fsGroup", 1000650000}}
+	case "/silent": // It accepts connections, and never answers.
+		return []operation{
+			{"replace", "/spec/containers/0/image", "busybox"},
+			{"replace", "/spec/containers/0/command", []string{"sh", "-c", "trap exit TERM; nc -ll -p 2379 -e sleep 5 & wait"}},
+			{Op: "remove", Path: "/spec/containers/0/readinessProbe"},
+			{Op: "remove", Path: "/spec/containers/0/livenessProbe"},
+		}
 	case "/no-primer":
 		if len(pod.Spec.InitContainers) > 0 {
 			return []operation{{"replace", "/spec/initContainers/0/imagePullPolicy", corev1.PullNever}, {"replace", "/spec/initContainers/0/image", "absent"}}
