@@ -1,6 +1,8 @@
 package children
 
 import (
+	"strings"
+
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -8,12 +10,12 @@ import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 )
 
-// Budget declares that evictions must leave this many voters. A ready learner must not count as one.
-func (s *Set) Budget(minVoters int) {
+// Budget declares that evictions must leave this many voters, which reckons with these learners becoming voters.
+func (s *Set) Budget(minVoters int, learners []string) {
 	voters := s.MemberSelector()
 	voters[v1alpha1.LabelRole] = RoleVoter
 	s.add(slotBudget, object("policy/v1", "PodDisruptionBudget", s.Cluster, policyv1.PodDisruptionBudgetSpec{
 		MinAvailable: new(intstr.FromInt(minVoters)),
 		Selector:     &metav1.LabelSelector{MatchLabels: voters},
-	}), own{}, s.observed.Budgets[s.Cluster].Metadata())
+	}), own{annotations: map[string]string{NoteLearners: strings.Join(learners, ",")}}, s.observed.Budgets[s.Cluster].Metadata())
 }

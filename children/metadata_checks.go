@@ -2,14 +2,12 @@ package children
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
-	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -88,73 +86,4 @@ func (s slot) checkAnnotation(key mc.Key) string {
 	default:
 	}
 	return ""
-}
-
-// room is what the user's keys may take of an object's annotations. The rest is for the spec in the last-applied copy.
-const room = apivalidation.TotalAnnotationSizeLimitB - 32<<10
-
-// fit holds back keys until the object's annotations, with Metacontroller's copy of all declared keys, are within the limit.
-// Keys that are new or changed go first, the largest of them first, so what has landed stays.
-func (m *metadata) fit(s slot, user, before keySet, observed *mc.Meta) keySet {
-	free, copies := room, 1
-	if s == slotSecrets {
-		copies = 2 // A Certificate repeats its keys in secretTemplate.
-	}
-	if observed != nil {
-		foreign := rawSize(observed.Annotations) - rawSize(before.annotations) - len(observed.Annotations.Get(mc.LastAppliedAnnotation))
-		free -= max(foreign, 0)
-	}
-	const worstEscape = 6 // \u003c
-	if (rawSize(user.labels)+rawSize(user.annotations))*(1+copies*worstEscape) <= free {
-		return user
-	}
-
-	type candidate struct {
-		field    string
-		keys     *mc.Keys
-		old, new mc.Key
-		saving   int
-	}
-	var candidates []candidate
-	weigh := func(field string, keys *mc.Keys, before mc.Keys, stored int) {
-		size := func(key mc.Key) int { return stored*rawSize(mc.Keys{key}) + copies*encodedSize(key) }
-		for _, key := range *keys {
-			c := candidate{field: field, keys: keys, new: key, saving: size(key)}
-			free -= c.saving
-			if value, ok := before.Lookup(key.Name); ok {
-				c.old = mc.Key{Name: key.Name, Value: value}
-				c.saving -= size(c.old)
-			}
-			candidates = append(candidates, c)
-		}
-	}
-	user = keySet{slices.Clone(user.labels), slices.Clone(user.annotations)}
-	weigh("labels", &user.labels, before.labels, 0)
-	weigh("annotations", &user.annotations, before.annotations, 1)
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return b.saving - a.saving })
-	for _, c := range candidates {
-		if free >= 0 || c.saving <= 0 {
-			break
-		}
-		free += c.saving
-		m.refuse(s, c.field, c.new.Name, "the object's annotations would exceed 256 KiB, as Metacontroller stores a copy of every declared key there")
-		if *c.keys = slices.DeleteFunc(*c.keys, func(key mc.Key) bool { return key == c.new }); c.old.Name != "" {
-			*c.keys = c.keys.With(mc.Keys{c.old})
-		}
-	}
-	return user
-}
-
-func rawSize(keys mc.Keys) int {
-	size := 0
-	for _, key := range keys {
-		size += len(key.Name) + len(key.Value)
-	}
-	return size
-}
-
-// encodedSize uses encoding/json because Metacontroller does, and it escapes more than is needed.
-func encodedSize(key mc.Key) int {
-	encoded, _ := json.Marshal([2]string{key.Name, key.Value}) // Strings always encode.
-	return len(encoded)
 }

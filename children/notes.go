@@ -32,6 +32,8 @@ const (
 	// NoteRestart marks the one Pod that is about to be restarted, and says why.
 	NoteRestart = v1alpha1.Group + "/restart"
 
+	// NoteLearners names the learners that the budget is ready for.
+	NoteLearners = v1alpha1.Group + "/learners"
 	// NoteTarget names the member that a defragmentation Pod works on.
 	NoteTarget = v1alpha1.Group + "/target"
 	// NoteSlot is the time in the schedule that an EtcdSnapshot is for.

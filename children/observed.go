@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -18,7 +17,7 @@ type Objects struct {
 	Pods            mc.Group[*Pod]      `json:"Pod.v1"`
 	Claims          mc.Group[*Claim]    `json:"PersistentVolumeClaim.v1"`
 	Secrets         mc.Group[*Secret]   `json:"Secret.v1"`
-	Budgets         mc.Group[*Budget]   `json:"PodDisruptionBudget.policy/v1"`
+	Budgets         mc.Group[*Other]    `json:"PodDisruptionBudget.policy/v1"`
 	Services        mc.Group[*Other]    `json:"Service.v1"`
 	ServiceAccounts mc.Group[*Other]    `json:"ServiceAccount.v1"`
 	Certificates    mc.Group[*Other]    `json:"Certificate.cert-manager.io/v1"`
@@ -55,8 +54,6 @@ type (
 	Pod = mc.Object[mc.Fields, PodStatus]
 	// Claim is a PersistentVolumeClaim.
 	Claim = mc.Object[mc.Fields, ClaimStatus]
-	// Budget is a PodDisruptionBudget.
-	Budget = mc.Object[BudgetSpec, mc.Ignored]
 	// Other is an object of which only the metadata matters.
 	Other = mc.Object[mc.Ignored, mc.Ignored]
 )
@@ -81,11 +78,6 @@ func (s *Secret) Get(key string) []byte {
 		return nil
 	}
 	return s.Data[key]
-}
-
-// BudgetSpec is the part of a PodDisruptionBudget's spec that changes.
-type BudgetSpec struct {
-	MinAvailable intstr.IntOrString `json:"minAvailable"`
 }
 
 // ClaimStatus is the part of a PVC's status that the hook reads.

@@ -18,10 +18,9 @@ func (c *cluster) findStrays() []string {
 			strays = append(strays, "PersistentVolumeClaim/"+name)
 		}
 	}
-	for _, name := range sortedKeys(c.related.Secrets) {
-		secret := c.related.Secrets[name]
-		if c.OwnsSecret(name) && c.have.Secrets[name] == nil && stray(secret.Metadata()) && secret.Labels.Get(v1alpha1.LabelCluster) == c.Cluster {
-			strays = append(strays, "Secret/"+name)
+	for _, role := range children.SecretRoles {
+		if secret := c.secret(role); secret != nil && c.have.Secrets[secret.Name] == nil && stray(secret.Metadata()) {
+			strays = append(strays, "Secret/"+secret.Name)
 		}
 	}
 	return strays

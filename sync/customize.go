@@ -29,17 +29,21 @@ func (h *Hook) Customize(request *mc.CustomizeRequest) (*mc.CustomizeResponse, e
 		{APIVersion: "v1", Resource: "namespaces", Names: []string{children.RetainerNamespace}},
 		{APIVersion: "v1", Resource: "persistentvolumeclaims", Namespace: namespace, LabelSelector: labelled},
 	}
-	if !parent.cluster.Spec.TLS.Disabled {
-		rules = append(rules, mc.RelatedRule{APIVersion: "v1", Resource: "secrets", Namespace: namespace, LabelSelector: labelled})
-	}
-	if names := usersSecrets(parent.cluster); len(names) > 0 {
+	// By name, which is cheaper: Metacontroller tries each changed object against every parent's rules.
+	if names := secretNames(parent.cluster); len(names) > 0 {
 		rules = append(rules, mc.RelatedRule{APIVersion: "v1", Resource: "secrets", Namespace: namespace, Names: names})
 	}
 	return &mc.CustomizeResponse{RelatedResources: rules}, nil
 }
 
-func usersSecrets(cluster *v1alpha1.EtcdCluster) []string {
+func secretNames(cluster *v1alpha1.EtcdCluster) []string {
+	if cluster.Spec.TLS.Disabled {
+		return nil
+	}
 	var names []string
+	for _, role := range children.SecretRoles {
+		names = append(names, children.NamesOf(cluster).SecretName(role))
+	}
 	for _, id := range identitiesOf(cluster) {
 		if id.source != "" {
 			names = append(names, id.source)

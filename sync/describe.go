@@ -54,6 +54,14 @@ func (c *cluster) seeEvents() string {
 		c.Names.Namespace, c.Cluster)
 }
 
+func names(members []*member) []string {
+	names := make([]string, len(members))
+	for i, m := range members {
+		names[i] = m.name
+	}
+	return names
+}
+
 // list joins the first few items.
 func list(items []string) string {
 	const most = 9

@@ -2,6 +2,8 @@ package sync
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/children"
@@ -87,7 +89,7 @@ func (c *cluster) readyToVote(m *member) bool {
 	budget := c.have.Budgets[c.Cluster]
 	return m.steady && m.pod.Annotations.Get(children.NotePeers) == children.Sealed.Peers && m.podNote(children.NoteMemberID) == m.id &&
 		(c.Spec.InMemory() || m.claimNote(children.NoteMemberID) == m.id) &&
-		(budget == nil || budget.Spec.MinAvailable.IntValue() >= quorum(len(c.voters())+1))
+		(budget == nil || slices.Contains(strings.Split(budget.Note(children.NoteLearners), ","), m.name))
 }
 
 // makeRoom removes a live member before its replacement has joined, when every node that would do is taken.

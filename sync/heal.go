@@ -28,7 +28,7 @@ func (c *cluster) whyDoomed(m *member) string {
 		return replacementRequested
 	case patience != nil && m.voter && c.unschedulableFor(m) > patience.Duration:
 		return "its Pod has found no node for " + patience.Duration.String()
-	case c.Spec.InMemory() && m.live():
+	case c.Spec.InMemory() && m.live() && m.started:
 		return c.whyRecreate(m)
 	}
 	return ""

@@ -161,8 +161,13 @@ func (c *cluster) claim(name string) *children.Claim {
 	return cmp.Or(c.have.Claims[name], c.related.Claims[name])
 }
 
+// secret returns one of the cluster's Secrets, child or not, but never a stranger that merely has the name.
 func (c *cluster) secret(role children.SecretRole) *children.Secret {
-	return cmp.Or(c.have.Secrets[c.SecretName(role)], c.related.Secrets[c.SecretName(role)])
+	name := c.SecretName(role)
+	if related := c.related.Secrets[name]; c.have.Secrets[name] == nil && related != nil && related.Labels.Get(v1alpha1.LabelCluster) == c.Cluster {
+		return related
+	}
+	return c.have.Secrets[name]
 }
 
 // findLeader asks for a majority of those who answer, since a deposed leader may not know it yet.

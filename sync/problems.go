@@ -56,14 +56,11 @@ func (c *cluster) alarmProblem() *problem {
 }
 
 func (c *cluster) volumeProblem() *problem {
-	var names []string
-	for _, m := range c.where((*member).holdsLastCopy) {
-		names = append(names, m.name)
-	}
-	if len(names) == 0 {
+	holders := c.where((*member).holdsLastCopy)
+	if len(holders) == 0 {
 		return nil
 	}
-	return problemf("VolumeTerminating", "The PVCs of %s are being deleted, and last only as long as their Pods. Leave the Pods alone: the members are replaced one at a time.", list(names))
+	return problemf("VolumeTerminating", "The PVCs of %s are being deleted, and last only as long as their Pods. Leave the Pods alone: the members are replaced one at a time.", list(names(holders)))
 }
 
 func (c *cluster) memberProblem(step *step) *problem {

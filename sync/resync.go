@@ -12,21 +12,26 @@ const (
 	atRest = 30 * time.Second
 	// afterChange lets the next step follow at once.
 	afterChange = 50 * time.Millisecond
-	// pollEtcd and pollKubernetes are the shortest waits. The second is only for timers and writes that failed silently.
-	pollEtcd       = 200 * time.Millisecond
-	pollKubernetes = 2 * time.Second
+	// The shortest waits: for etcd, for a member or a write that may have failed silently, and otherwise only for timers.
+	pollEtcd   = 200 * time.Millisecond
+	pollSilent = 2 * time.Second
+	pollTimers = 10 * time.Second
 	// patience: each wait is this fraction of the time since anything moved, so a stuck cluster costs ever less.
 	patience = 25
 )
 
 // resyncAfter says when to be asked again if nothing happens in Kubernetes.
 func (c *cluster) resyncAfter(step *step, set *children.Set) time.Duration {
-	if step.done && step.onEtcd {
+	// A change of status causes no sync, which saves a fleet a third of them. These steps go on from one.
+	if step.done && step.onEtcd || step.founders != nil || step.recovery != nil {
 		return afterChange
 	}
 	wait := atRest
 	if !step.resting || len(set.Missing()) > 0 {
-		moved, shortest := c.progressingSince(), pollKubernetes
+		moved, shortest := c.progressingSince(), pollTimers
+		if len(set.Missing()) > 0 || c.first((*member).running) != nil {
+			shortest = pollSilent
+		}
 		for _, m := range c.where((*member).running) {
 			started := m.pod.Status.Container(children.EtcdContainer).State.Running.StartedAt
 			if moved = later(moved, started); !m.steady && c.now.Sub(started) < atRest {
@@ -38,7 +43,7 @@ func (c *cluster) resyncAfter(step *step, set *children.Set) time.Duration {
 		}
 		wait = min(max(c.now.Sub(moved)/patience, shortest), atRest)
 		if c.hasAlarm(etcd.NoSpace) {
-			wait = min(wait, 2*pollKubernetes) // Writes are blocked until the hook sees that keys were deleted.
+			wait = min(wait, 2*pollSilent) // Writes are blocked until the hook sees that keys were deleted.
 		}
 	}
 	if !c.backups.next.IsZero() {

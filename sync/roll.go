@@ -23,11 +23,12 @@ func (c *cluster) whyRecreate(m *member) string {
 }
 
 // whyOutdated says why a member should be restarted now, if it should.
+// One that is to be replaced keeps its Pod, which may hold its data. But if it is down, it may need another image to return.
 func (c *cluster) whyOutdated(m *member) string {
-	if !m.live() || m.doomed != "" {
+	if !m.live() || m.lost != "" || m.doomed != "" && m.report != nil {
 		return ""
 	}
-	if why := c.whyRecreate(m); why != "" {
+	if why := c.whyRecreate(m); why != "" && m.doomed == "" {
 		return why
 	}
 	if version := c.versionFor(m); version != m.podVersion() {
@@ -50,7 +51,7 @@ func (c *cluster) restart(m *member, why string) *step {
 	switch marked := c.where((*member).marked); {
 	case len(marked) != 1 || marked[0] != m:
 		step.mark = m
-	case c.whyRecreate(m) == "" && c.versionFor(m) != m.podVersion():
+	case c.versionFor(m) != m.podVersion() && (c.whyRecreate(m) == "" || m.doomed != ""):
 		step.upgrade = m
 	default:
 		step.stop = m
@@ -61,16 +62,22 @@ func (c *cluster) restart(m *member, why string) *step {
 // restartBroken lets a change reach a member that is down, perhaps for the lack of it. That needs no quorum.
 func (c *cluster) restartBroken() *step {
 	broken := c.first(func(m *member) bool {
-		if m.healthy || c.defragmenting(m) || c.whyOutdated(m) == "" {
-			return false
-		}
-		// One that runs may be serving although the hook cannot reach it.
-		return !m.voter || m.report == nil && !m.running() || c.leader != nil && m != c.leader && c.steadyVoters(m) >= quorum(len(c.voters()))
+		return !m.healthy && !c.defragmenting(m) && c.whyOutdated(m) != "" && c.canDoWithout(m)
 	})
 	if broken == nil {
 		return nil
 	}
 	return c.restart(broken, c.whyOutdated(broken))
+}
+
+// canDoWithout: a member that does not answer the hook may still be serving, or even leading.
+// Either the others can keep quorum, or the kubelet has seen it fail for long enough that this is no stale status.
+func (c *cluster) canDoWithout(m *member) bool {
+	if !m.voter || c.leader != nil && m != c.leader && c.steadyVoters(m) >= quorum(len(c.voters())) {
+		return true
+	}
+	stuck := podTrouble(m.pod, children.EtcdContainer) != "" || c.now.Sub(m.pod.CreationTimestamp) > startGrace
+	return m.report == nil && !m.running() && stuck && (c.leader != nil || !c.view.Quorum)
 }
 
 // roll restarts healthy members one at a time, the newest first and the leader last.

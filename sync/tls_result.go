@@ -99,7 +99,11 @@ func (p *tlsPlanner) summarise(leaves []leaf) {
 
 	for _, role := range children.SecretRoles {
 		owned := p.have.Secrets[p.SecretName(role)] != nil
-		if p.awaitsAdoption() || !owned && p.secret(role) != nil {
+		taken := !owned && p.related.Secrets[p.SecretName(role)] != nil
+		if taken && p.secret(role) == nil && r.writes[role] != nil {
+			p.complain("Secret %s is someone else's, and the cluster needs that name. Rename one of them.", p.SecretName(role))
+		}
+		if taken || p.awaitsAdoption() {
 			delete(r.writes, role)
 		}
 		// Once the user certifies clients, the hook's certificate for applications opens nothing.
@@ -148,7 +152,7 @@ func (c *cluster) certificateInputs() [sha256.Size]byte {
 	hash := sha256.New()
 	hash.Write(mc.Encode([]any{
 		c.Domain, c.Spec.TLS, c.Spec.Auth, c.Annotations[v1alpha1.RequestRotateCA], c.Annotations[v1alpha1.RequestDropCA],
-		c.have.Certificates != nil, c.awaitsAdoption(), sortedKeys(c.have.Secrets),
+		c.have.Certificates != nil, c.awaitsAdoption(), c.strays, sortedKeys(c.have.Secrets),
 	}))
 	for _, t := range c.podTrusts() {
 		hash.Write([]byte(t.client + ";" + t.peer + ";"))

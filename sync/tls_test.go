@@ -73,6 +73,15 @@ func TestLeavesComeOnlyFromTheCAThatWasKept(t *testing.T) {
 	}
 }
 
+func TestAStrangersSecretIsNeverTakenForTheCA(t *testing.T) {
+	v := newVault()
+	v.store(v.plan().writes)
+	v.request.Related.Secrets, v.request.Children.Secrets = v.request.Children.Secrets, nil
+	if plan := v.plan(); len(plan.writes) > 0 || len(plan.problems) != 1 {
+		t.Fatalf("got %d writes and the problems %v", len(plan.writes), plan.problems)
+	}
+}
+
 func TestEachCertificateOpensOnlyItsDoor(t *testing.T) {
 	v := newVault()
 	v.settle(t)

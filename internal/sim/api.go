@@ -140,20 +140,21 @@ func (w *World) delete(kind, name string) {
 	}
 }
 
-// writeStatus applies the CRD's transition rules.
-func (w *World) writeStatus(status tree) {
+// writeStatus applies the CRD's transition rules, and reports whether they hold.
+func (w *World) writeStatus(status tree) bool {
 	cluster := w.api.get(kindCluster, clusterName)
 	old := get[tree](cluster, "status")
 	for _, once := range []string{"founders", "clusterID"} {
 		if old[once] != nil && !reflect.DeepEqual(old[once], status[once]) {
-			return
+			return false
 		}
 	}
 	if get[float64](status, "nextMember") < get[float64](old, "nextMember") || get[float64](status, "recovery", "step") < get[float64](old, "recovery", "step") {
-		return
+		return false
 	}
 	if !reflect.DeepEqual(old, status) {
 		w.controller.writes++
 		w.api.put(kindCluster, clusterName, with(cluster, status, "status"))
 	}
+	return true
 }

@@ -44,7 +44,9 @@ func (c *controller) init() {
 // deliver hands a cache the first count events that it has not seen.
 func (w *World) deliver(kind string, count int) {
 	for _, e := range w.api.unseen[kind][:count] {
-		if w.controller.dirty = true; e.object == nil {
+		old := w.controller.caches[kind][e.name]
+		statusOnly := kind == kindCluster && old != nil && !reflect.DeepEqual(old.tree["status"], e.object.tree["status"])
+		if w.controller.dirty = w.controller.dirty || !statusOnly; e.object == nil {
 			delete(w.controller.caches[kind], e.name)
 		} else {
 			w.controller.caches[kind][e.name] = e.object
@@ -155,8 +157,8 @@ func (w *World) apply(parent *stored, a answer) {
 	for _, raw := range a.Children {
 		w.applyChild(raw)
 	}
-	if a.Status["observedGeneration"] = get[float64](parent.tree, "metadata", "generation"); w.succeeds() {
-		w.writeStatus(a.Status)
+	if a.Status["observedGeneration"] = get[float64](parent.tree, "metadata", "generation"); w.succeeds() && !w.writeStatus(a.Status) {
+		c.dirty = true
 	}
 }
 

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -30,7 +29,7 @@ func Play(seed uint64) (*World, error) {
 		if w.sometimes(0.7) && spec.Bootstrap == nil {
 			w.Await(v1alpha1.Available, "Quorum")
 		}
-		for range 1 + w.random.IntN(4) {
+		for range 1 + w.random.IntN(7) {
 			w.Wait(time.Duration(w.random.IntN(1+w.random.IntN(16))) * tick)
 			if w.sometimes(0.5) {
 				w.strike()
@@ -63,8 +62,14 @@ func (w *World) editAtRandom() {
 		}
 	case edit < 6:
 		w.SetOption(pick(w, []int64{200, 300, 400, fatalMaxTxnOps}))
-	case edit < 9 && (w.spec.Bootstrap == nil || w.status()["clusterID"] != nil):
-		w.SetVersion(pick(w, append(versions, fmt.Sprintf("3.%d.%d", etcd.ParseVersion(w.spec.Version).Minor, missingPatch))))
+	case edit < 9:
+		missing := etcd.Version{Minor: etcd.ParseVersion(w.spec.Version).Minor, Patch: missingPatch}.String()
+		// Until the hook has seen a member run, it has nothing to judge another minor against.
+		if w.sometimes(0.15) || w.status()["version"] == nil {
+			w.SetVersion(missing)
+		} else {
+			w.SetVersion(pick(w, versions))
+		}
 	case edit == 9 && w.raft != nil && len(w.raft.voters()) > 0:
 		if victim := pick(w, w.raft.members); len(w.raft.voters()) < 3 && w.unsettled() == "" || w.canSpare(victim) {
 			w.Request(v1alpha1.RequestReplace, victim.name)

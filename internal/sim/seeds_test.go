@@ -15,7 +15,7 @@ var (
 )
 
 func TestSeeds(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(1600))
+	defer debug.SetGCPercent(debug.SetGCPercent(600))
 	var played, syncs atomic.Uint64
 	var players sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {

@@ -1,0 +1,86 @@
+package children
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+type annotations = map[string]v1alpha1.AnnotationValue
+
+// store declares a Pod with these annotations, and returns it as Metacontroller would leave it.
+func store(t *testing.T, declared annotations, observed *Pod) (*Pod, []Refusal) {
+	t.Helper()
+	cluster := &v1alpha1.EtcdCluster{}
+	cluster.Name, cluster.Spec.AdditionalMetadata.Annotations = "demo", declared
+	cluster.Spec.Default()
+	set := NewSet(cluster, &Objects{Pods: mc.Group[*Pod]{"demo-0": observed}}, &Objects{})
+	set.Pod(MemberPod{Name: "demo-0", Version: "3.6.17"})
+	child := set.Children()[0]
+	lastApplied, err := json.Marshal(json.RawMessage(mc.Encode(child))) // escapes as Metacontroller does
+	if err != nil {
+		t.Fatal(err)
+	}
+	pod := &Pod{Meta: mc.Meta{Labels: child.Metadata.Labels, Annotations: child.Metadata.Annotations.With(mc.Keys{{Name: mc.LastAppliedAnnotation, Value: string(lastApplied)}})}}
+	if size := rawSize(pod.Annotations); size > apivalidation.TotalAnnotationSizeLimitB {
+		t.Fatalf("the API server would refuse %d bytes of annotations", size)
+	}
+	return pod, set.Refused()
+}
+
+func repeat(text string, count int) v1alpha1.AnnotationValue {
+	return v1alpha1.AnnotationValue(strings.Repeat(text, count))
+}
+
+func TestAnnotationsAlwaysFit(t *testing.T) {
+	for _, text := range []string{"x", "<", `"`, "\x01", "é", "\u2028"} {
+		declared := annotations{"small": "lands"}
+		for i := range 12 {
+			declared[fmt.Sprint("big", i)] = repeat(text, 10_000)
+		}
+		if pod, refused := store(t, declared, nil); len(refused) == 0 || len(refused) == 12 || pod.Annotations.Get("small") != "lands" {
+			t.Errorf("%q: %d keys were refused", text, len(refused))
+		}
+	}
+}
+
+func TestWhatHasLandedStays(t *testing.T) {
+	before := annotations{"large": repeat("x", 60_000), "grows": "small", corev1.PodDeletionCost: "5"}
+	pod, _ := store(t, before, nil)
+	after := annotations{"large": before["large"], "grows": repeat("y", 59_000), corev1.PodDeletionCost: "high", "new": "lands"}
+	for range 2 { // And it does not flap.
+		var refused []Refusal
+		pod, refused = store(t, after, pod)
+		got := pod.Annotations
+		if len(refused) != 2 || len(got.Get("large")) != 60_000 || got.Get("grows") != "small" || got.Get(corev1.PodDeletionCost) != "5" || got.Get("new") != "lands" {
+			t.Errorf("refused: %v", refused)
+		}
+	}
+}
+
+// The digest is stored on running Pods. If it changes for the same inputs, an upgrade of the hook restarts every member.
+func TestInputsAreStable(t *testing.T) {
+	inputs := v1alpha1.PodInputs{
+		Spread: v1alpha1.SpreadPreferred, Options: v1alpha1.Options{MaxTxnOps: 200},
+		Resources:       corev1.ResourceRequirements{Requests: corev1.ResourceList{"cpu": resource.MustParse("0.5"), "memory": resource.MustParse("1024Mi")}},
+		Tolerations:     []corev1.Toleration{{Key: "a"}},
+		SecurityContext: &corev1.PodSecurityContext{},
+	}
+	want := "v1,options=" + Digest([]byte(`{"maxTxnOps":200}`)) + ",resources=" + Digest([]byte(`{"requests":{"cpu":"500m","memory":"1Gi"}}`)) +
+		",securityContext=44136fa355b3,tolerations=" + Digest([]byte(`[{"key":"a"}]`))
+	if got := Inputs(inputs); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	inputs.Options, inputs.PriorityClassName = v1alpha1.Options{}, "high"
+	if got := fmt.Sprint(ChangedInputs(want, Inputs(inputs))); got != "[options priorityClassName]" {
+		t.Errorf("got %s", got)
+	}
+}
