@@ -16,6 +16,10 @@ commandArgs:
   # From level 5 on, it logs what it writes, keys included.
   - --zap-log-level=info
 
+env:
+  # Merging makes much garbage. This trades some memory for a sixth of its CPU.
+  - {name: GOGC, value: "300"}
+
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532

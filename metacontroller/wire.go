@@ -98,7 +98,7 @@ type RelatedRule struct {
 var (
 	// Kubernetes' types are tagged for encoding/json's meaning of omitempty.
 	encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true), jsontext.AllowDuplicateNames(true))
-	// Tracking names to refuse duplicates costs a third of the decoding time, and Metacontroller never sends any.
+	// Refusing duplicate names would mean tracking every name, and Metacontroller never sends any.
 	decoding = jsontext.AllowDuplicateNames(true)
 )
 

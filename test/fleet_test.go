@@ -39,26 +39,29 @@ func newFleet(t *testing.T, count int, spec string) fleet {
 	return f
 }
 
-// await returns when each cluster first showed the reason, for a generation after the given one.
+// await returns when the last cluster showed the reason, for a generation after the given one.
 func (f fleet) await(kind, reason string, after map[string]int64) time.Time {
-	t := f[0].t
-	watch := must(anyKind.Resource(ours("etcdclusters")).Watch(t.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(300))}))(t)
-	defer watch.Stop()
-	pending := map[string]bool{}
+	t, pending := f[0].t, map[string]bool{}
 	for _, c := range f {
 		pending[c.namespace] = true
 	}
-	for event := range watch.ResultChan() {
-		var cluster v1alpha1.EtcdCluster
-		must(0, runtime.DefaultUnstructuredConverter.FromUnstructured(event.Object.(runtime.Unstructured).UnstructuredContent(), &cluster))(t)
-		if got := meta.FindStatusCondition(cluster.Status.Conditions, kind); got != nil && got.Reason == reason && got.ObservedGeneration > after[cluster.Namespace] {
-			if delete(pending, cluster.Namespace); len(pending) == 0 {
-				return time.Now()
+	eventually(t, func() string { // The API server ends a watch that falls behind.
+		watch := must(anyKind.Resource(ours("etcdclusters")).Watch(t.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(60))}))(t)
+		defer watch.Stop()
+		for event := range watch.ResultChan() {
+			var cluster v1alpha1.EtcdCluster
+			if object, ok := event.Object.(runtime.Unstructured); ok {
+				must(0, runtime.DefaultUnstructuredConverter.FromUnstructured(object.UnstructuredContent(), &cluster))(t)
+			}
+			if got := meta.FindStatusCondition(cluster.Status.Conditions, kind); got != nil && got.Reason == reason && got.ObservedGeneration > after[cluster.Namespace] {
+				if delete(pending, cluster.Namespace); len(pending) == 0 {
+					return ""
+				}
 			}
 		}
-	}
-	t.Fatalf("%d clusters never showed %s", len(pending), reason)
-	return time.Time{}
+		return fmt.Sprintf("%d clusters do not show %s", len(pending), reason)
+	})
+	return time.Now()
 }
 
 // relabel edits the whole fleet, and returns how long those of one part took from the first edit.

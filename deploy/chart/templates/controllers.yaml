@@ -19,6 +19,8 @@ spec:
   parentResource:
     apiVersion: etcdhook.io/v1alpha1
     resource: {{ $parent }}
+    {{- /* For a cluster, the hook asks for the sync itself when it needs to see its status. */}}
+    ignoreStatusChanges: {{ eq $parent "etcdclusters" }}
     {{- with $.Values.parentSelector }}
     labelSelector:
       {{- toYaml . | nindent 6 }}
