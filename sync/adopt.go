@@ -45,5 +45,5 @@ func (c *cluster) adoptCommand() string {
 		kinds += ",certificates.cert-manager.io"
 	}
 	return fmt.Sprintf("kubectl -n %s label --overwrite %s -l '%s=%s,%s!=%s' %s=%s",
-		c.Names.Namespace, kinds, v1alpha1.LabelCluster, c.Cluster, v1alpha1.LabelComponent, children.ComponentTask, mc.OwnerLabel, c.UID)
+		c.Namespace, kinds, v1alpha1.LabelCluster, c.Cluster, v1alpha1.LabelComponent, children.ComponentTask, mc.OwnerLabel, c.UID)
 }

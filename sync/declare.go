@@ -43,7 +43,7 @@ func (c *cluster) declareShared() *children.Set {
 	set.Services()
 	set.ServiceAccount()
 	// A learner that has started is about to vote, and the budget must be ready before it does.
-	learners := names(c.where(func(m *member) bool { return !m.voter && m.started }))
+	learners := names(c.where(func(m *member) bool { return !m.voter && (m.started || c.budgeted(m)) }))
 	set.Budget(quorum(len(c.voters())+len(learners)), learners)
 	c.certificates.declare(set)
 	return set

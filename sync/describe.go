@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/etcd-hook/etcd-hook/children"
-	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
 // describeUnhealthy has a sentence for each member that is not healthy.
@@ -33,7 +32,7 @@ func (c *cluster) describe(m *member) string {
 		return "its Pod has not appeared"
 	case m.pod.Terminating():
 		return "its Pod is terminating"
-	case c.alarmed(m, etcd.Corrupt):
+	case c.corrupt(m):
 		return "it has raised the CORRUPT alarm"
 	case m.report != nil && (m.report.Leader == 0 || !c.view.Quorum):
 		return "it has no leader"
@@ -51,7 +50,7 @@ func (c *cluster) describe(m *member) string {
 // seeEvents is all that can be said of a write that fails: Metacontroller does not tell the hook.
 func (c *cluster) seeEvents() string {
 	return fmt.Sprintf("If this lasts, see the SyncError events (kubectl -n %s describe etcdcluster %s); with none, another object may have the name.",
-		c.Names.Namespace, c.Cluster)
+		c.Namespace, c.Cluster)
 }
 
 func names(members []*member) []string {

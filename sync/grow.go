@@ -86,10 +86,15 @@ func (c *cluster) primes(m *member) bool {
 
 // readyToVote: it has caught up, it can no longer start on an empty volume, and evictions already reckon with it.
 func (c *cluster) readyToVote(m *member) bool {
-	budget := c.have.Budgets[c.Cluster]
 	return m.steady && m.pod.Annotations.Get(children.NotePeers) == children.Sealed.Peers && m.podNote(children.NoteMemberID) == m.id &&
 		(c.Spec.InMemory() || m.claimNote(children.NoteMemberID) == m.id) &&
-		(budget == nil || slices.Contains(strings.Split(budget.Note(children.NoteLearners), ","), m.name))
+		(c.have.Budgets[c.Cluster] == nil || c.budgeted(m))
+}
+
+// budgeted: the budget reckons with this learner. That is never taken back, so a stale budget that says so is right.
+func (c *cluster) budgeted(m *member) bool {
+	budget := c.have.Budgets[c.Cluster]
+	return budget != nil && slices.Contains(strings.Split(budget.Note(children.NoteLearners), ","), m.name)
 }
 
 // makeRoom removes a live member before its replacement has joined, when every node that would do is taken.

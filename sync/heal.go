@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
-	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
 const replacementRequested = "its replacement was requested"
@@ -22,7 +21,7 @@ func (c *cluster) whyDoomed(m *member) string {
 		return m.lost
 	case m.claim != nil && m.claim.Terminating():
 		return "its PVC is being deleted"
-	case c.alarmed(m, etcd.Corrupt) && c.corruptionIsClear():
+	case c.corrupt(m) && c.corruptionIsClear():
 		return "its data is corrupt"
 	case slices.ContainsFunc(c.requested(v1alpha1.RequestReplace), func(target string) bool { return target == m.name || target == m.id }):
 		return replacementRequested
@@ -36,7 +35,7 @@ func (c *cluster) whyDoomed(m *member) string {
 
 // corruptionIsClear: a quorum agrees on the data. Otherwise the accused may be the ones who are right.
 func (c *cluster) corruptionIsClear() bool {
-	return len(c.where(func(m *member) bool { return m.voter && !c.alarmed(m, etcd.Corrupt) })) >= quorum(len(c.voters()))
+	return len(c.where(func(m *member) bool { return m.voter && !c.corrupt(m) })) >= quorum(len(c.voters()))
 }
 
 // requested returns the targets of a one-time request.

@@ -56,7 +56,7 @@ func (c *cluster) classify(m *member) {
 	m.ran = etcd.ParseVersion(cmp.Or(m.claimNote(children.NoteVersion), recorded.Version))
 	if m.report != nil {
 		m.ran = m.report.Version
-		m.healthy = c.view.Quorum && m.report.Leader != 0 && !c.lags(m) && !c.alarmed(m, etcd.Corrupt)
+		m.healthy = c.view.Quorum && m.report.Leader != 0 && !c.lags(m) && !c.corrupt(m)
 		m.steady = m.healthy && !m.marked() && !m.upgrading() && !c.defragmenting(m)
 	} else {
 		m.lost = c.whyLost(m, dataID)
@@ -72,8 +72,8 @@ func (c *cluster) lags(m *member) bool {
 	return false
 }
 
-func (c *cluster) alarmed(m *member, kind etcd.AlarmKind) bool {
-	return m.listed != nil && slices.Contains(c.view.Alarms, etcd.Alarm{Member: m.listed.ID, Kind: kind})
+func (c *cluster) corrupt(m *member) bool {
+	return m.listed != nil && slices.Contains(c.view.Alarms, etcd.Alarm{Member: m.listed.ID, Kind: etcd.Corrupt})
 }
 
 // emptyVolumeSigns are what etcd says as it exits, when it finds its volume empty or rolled back.

@@ -46,6 +46,11 @@ func (c *cluster) remove(m *member, reason, why string) *step {
 	if m.voter && c.steadyVoters(m) < quorum(len(c.voters())-1) {
 		return wait(reason, "%s is to be removed (%s), once the others can keep quorum without it. %s", m.name, why, c.describeUnhealthy())
 	}
+	if m.number >= int(c.Status.NextMember) { // With nothing left to show its number, the next member would get it again.
+		step := wait(reason, "%s is to be removed (%s), once status has counted it.", m.name, why)
+		step.onEtcd = true
+		return step
+	}
 	if m == c.leader {
 		return c.changeMembership(c.moveLeader(reason, fmt.Sprintf("it is to be removed (%s)", why)))
 	}

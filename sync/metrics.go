@@ -23,7 +23,7 @@ type figures struct {
 
 // record logs the step if it is news, and keeps the figures.
 func (h *Hook) record(c *cluster, step *step, status *v1alpha1.ClusterStatus, memo *memo) {
-	key, message := clusterKey{c.Names.Namespace, c.Cluster}, step.outcome()
+	key, message := clusterKey{c.Namespace, c.Cluster}, step.outcome()
 	// Status shows what the other replica has logged, and the memo what status does not show yet.
 	before := c.condition(v1alpha1.Progressing)
 	if message != memo.logged && (step.done && step.onEtcd || !strings.HasSuffix(before.Message, message)) && (step.acts() || step.resting) {

@@ -45,7 +45,7 @@ func (c *cluster) degraded(step *step, available metav1.Condition) metav1.Condit
 
 func (c *cluster) alarmProblem() *problem {
 	switch {
-	case c.hasAlarm(etcd.Corrupt) && c.first(func(m *member) bool { return c.alarmed(m, etcd.Corrupt) && m.doomed != "" }) != nil:
+	case c.hasAlarm(etcd.Corrupt) && c.first(func(m *member) bool { return c.corrupt(m) && m.doomed != "" }) != nil:
 		return problemf("Corrupt", "A member has raised the CORRUPT alarm, and is being replaced.")
 	case c.hasAlarm(etcd.Corrupt):
 		return problemf("Corrupt", "The CORRUPT alarm is raised, and no majority agrees on the data. Restore a snapshot into a new cluster.")
@@ -71,7 +71,7 @@ func (c *cluster) memberProblem(step *step) *problem {
 		return nil
 	}
 	return problemf("MemberUnhealthy", "%s If %s does not recover, see its Pod, or replace it: kubectl -n %s annotate --overwrite etcdcluster %s %s=%[2]s",
-		c.describeUnhealthy(), failing.name, c.Names.Namespace, c.Cluster, v1alpha1.RequestReplace)
+		c.describeUnhealthy(), failing.name, c.Namespace, c.Cluster, v1alpha1.RequestReplace)
 }
 
 func (c *cluster) authProblem() *problem {

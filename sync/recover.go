@@ -96,7 +96,7 @@ func (c *cluster) requestedSurvivor() (survivor *member, refusal string) {
 		return nil, ""
 	}
 	i := slices.IndexFunc(c.members, func(m *member) bool { return m.name == request || m.id == request })
-	why := ""
+	var why string
 	switch {
 	case c.kubeletSeesQuorum():
 		why = "a majority of the members is Ready, so the cluster may be serving out of the hook's reach"
@@ -128,7 +128,7 @@ func (c *cluster) recoveryAdvice() string {
 		return "No member is known to have data. Restore a snapshot into a new cluster."
 	}
 	advice := fmt.Sprintf("Members with data: %s. If a majority will not come back, rebuild from the one that got furthest, and lose what it lacks: "+
-		"kubectl -n %s annotate --overwrite etcdcluster %s %s=MEMBER", strings.Join(survivors, ", "), c.Names.Namespace, c.Cluster, v1alpha1.RequestRecoverFrom)
+		"kubectl -n %s annotate --overwrite etcdcluster %s %s=MEMBER", strings.Join(survivors, ", "), c.Namespace, c.Cluster, v1alpha1.RequestRecoverFrom)
 	if c.Status.SpentRecoverFrom != "" {
 		advice += " (its current value is spent: to use that member again, remove the annotation first)"
 	}

@@ -14,7 +14,7 @@ import (
 // planCA creates, rotates or trims the self-issued CA. It returns the CA only when the observed one is to stay:
 // two syncs may each make one, so leaves are signed by whichever the API server kept.
 func (p *tlsPlanner) planCA() (*pki.Authority, error) {
-	name, secret := p.Names.Namespace+"/"+p.Cluster, p.secret(children.CASecret)
+	name, secret := p.Namespace+"/"+p.Cluster, p.secret(children.CASecret)
 	if secret == nil {
 		// If an earlier CA was deleted, what it signed stays trusted until the user drops it.
 		earlier := p.known.Without(func(cert *x509.Certificate) bool { return !pki.SelfIssued(cert, name) })
@@ -40,7 +40,7 @@ func (p *tlsPlanner) planCA() (*pki.Authority, error) {
 	}
 	if signer.Leaf().NotAfter.Before(p.now.AddDate(1, 0, 0)) {
 		p.complain("The CA expires within a year. Rotate it: kubectl -n %s annotate --overwrite etcdcluster %s %s=%s",
-			p.Names.Namespace, p.Cluster, v1alpha1.RequestRotateCA, fingerprint)
+			p.Namespace, p.Cluster, v1alpha1.RequestRotateCA, fingerprint)
 	}
 	return ca, nil
 }

@@ -51,7 +51,8 @@ func (c *cluster) findVersionPath() versionPath {
 }
 
 func (p versionPath) whyUnsupported() string {
-	from, next := p.lowest, ""
+	var next string
+	from := p.lowest
 	switch needed := (etcd.Version{Minor: p.lowest.Minor, Patch: minPatchToUpgrade[p.lowest.Minor]}); {
 	case p.target.Minor > from.Minor && from.Compare(needed) < 0:
 		next = fmt.Sprintf("%s or a later 3.%d", needed, needed.Minor)

@@ -106,7 +106,7 @@ func TestRecoversFromLostQuorum(t *testing.T) {
 		latest := c.remember()
 		c.destroyVolumes(others...)
 		message := c.await(v1alpha1.Available, "NoQuorum", survivor+" (revision ", "its PVC is gone").Message
-		command, _, spent := strings.Cut(message[strings.Index(message, "kubectl "):], " (")
+		command, _, spent := strings.Cut(from(message, "kubectl "), " (")
 		if spent { // The same annotation is still there, and must not have started a second recovery.
 			c.kubectl("annotate", "etcdcluster", c.name, v1alpha1.RequestRecoverFrom+"-")
 			eventually(t, func() string { return c.get().Status.SpentRecoverFrom })

@@ -98,7 +98,7 @@ func (c *cluster) adopt() {
 		}
 		return ""
 	})
-	must(run("", "sh", "-c", message[strings.Index(message, "kubectl "):]))(c.t)
+	must(run("", "sh", "-c", from(message, "kubectl ")))(c.t)
 	c.settle()
 }
 

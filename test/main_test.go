@@ -133,6 +133,12 @@ func unless(ok bool, format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
+// from returns text from the first start on.
+func from(text, start string) string {
+	_, rest, _ := strings.Cut(text, start)
+	return start + rest
+}
+
 func wantText(t *testing.T, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {

@@ -65,7 +65,7 @@ func TestRollsTheBrokenMemberFirst(t *testing.T) {
 	c.awaitRestarts(lives, 3)
 	finish()
 	log := c.logOf(hookNamespace, "etcdhook.io/hook")
-	if first := log[strings.Index(log, "Restarting "):]; !strings.HasPrefix(first, "Restarting "+broken+": resources changed") {
+	if first := from(log, "Restarting "); !strings.HasPrefix(first, "Restarting "+broken+": resources changed") {
 		t.Errorf("the roll began with: %s", first)
 	}
 }

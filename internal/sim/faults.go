@@ -72,6 +72,14 @@ func (w *World) canSpare(victim *raftMember) bool {
 	return noted && len(others) > len(voters)/2 && w.status()["clusterID"] != nil
 }
 
+func (w *World) corrupt(victim *raftMember) {
+	if w.canSpare(victim) && len(w.raft.alarms) == 0 {
+		w.log("fault", "%s raises CORRUPT", victim.name)
+		w.mayLose[victim.name] = true
+		w.raft.alarms = []etcd.Alarm{{Member: victim.id, Kind: etcd.Corrupt}}
+	}
+}
+
 // strike injects one fault, if the state allows it.
 func (w *World) strike() {
 	if w.raft == nil {
@@ -81,7 +89,7 @@ func (w *World) strike() {
 	name, p := victim.name, w.pods[victim.name]
 	spare := w.canSpare(victim)
 	podIsSafe := spare || !w.spec.InMemory() && !terminating(w.api.get(kindClaim, name))
-	switch fault := w.random.IntN(13); {
+	switch fault := w.random.IntN(15); {
 	case fault == 0 && podIsSafe:
 		w.KillPod(name)
 	case fault == 1 && podIsSafe && p != nil:
@@ -112,10 +120,8 @@ func (w *World) strike() {
 		for _, name := range sorted(w.api.objects[kind]) {
 			w.delete(kind, name)
 		}
-	case fault == 9 && spare && len(w.raft.alarms) == 0:
-		w.log("fault", "%s raises CORRUPT", name)
-		w.mayLose[name] = true
-		w.raft.alarms = []etcd.Alarm{{Member: victim.id, Kind: etcd.Corrupt}}
+	case fault == 9:
+		w.corrupt(victim)
 	case fault == 10:
 		w.log("fault", "every database is bloated")
 		for _, m := range w.raft.members {
@@ -125,6 +131,13 @@ func (w *World) strike() {
 		w.log("fault", "%s finds no node from now on", name)
 		w.noNode[name] = true
 		w.KillPod(name)
+	case fault >= 13 && podIsSafe && p != nil:
+		w.log("fault", "Pod %s is deleted", name)
+		w.mayLose[name] = w.mayLose[name] || w.spec.InMemory()
+		w.delete(kindPod, name)
+		if other := pick(w, w.raft.members); fault == 14 && other != victim {
+			w.corrupt(other)
+		}
 	case fault == 12 && w.raft.leader != nil && !victim.learner && w.processOf(victim) != nil && w.processOf(victim).serving:
 		w.log("fault", "%s wins an election", name)
 		w.raft.leader = victim

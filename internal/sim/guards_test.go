@@ -16,7 +16,7 @@ var breakGuards = flag.Bool("guards", false, "break each guard in turn, and want
 // guards has, for each safety check in package sync, an edit that removes it.
 var guards = []struct{ name, file, from, to string }{
 	{"seal a member that has started", "found.go", "case m.started:\n\t\treturn children.Sealed", "case false:\n\t\treturn children.Sealed"},
-	{"never say new after formation", "found.go", "current.State == children.StateNew && !c.formed", "current.State == children.StateNew"},
+	{"never say new after formation", "found.go", "case m.started:", "case current.State == children.StateNew && !m.started:\nreturn current\ncase m.started:"},
 	{"restore before founding", "found.go", "step := c.restore(); step != nil", "step := c.restore(); false"},
 	{"make no second PVC for a voter", "declare.go", "!m.started && (joining || founding)", "(joining || founding || !m.gone && c.formed)"},
 	{"drop a PVC only with quorum", "declare.go", "return !c.view.Quorum || m.listed != nil", "return c.view.ClusterID == 0 || m.listed != nil"},
@@ -31,7 +31,7 @@ var guards = []struct{ name, file, from, to string }{
 	{"mark before a restart", "roll.go", "case len(marked) != 1 || marked[0] != m:", "case len(marked) < 0:"},
 	{"move leadership before a restart", "roll.go", "case next == c.leader:", "case false:"},
 	{"restart a silent member only if quorum can spare it", "roll.go", " && c.canDoWithout(m)", ""},
-	{"borrow members to roll a small cluster", "roll.go", "case voters < minToRestart || !othersServe", "case voters < minToRestart && false || !othersServe && false"},
+	{"borrow members to roll a small cluster", "scale.go", "return minToRestart //", "return replicas //"},
 	{"keep the Pod of a member that is to be replaced", "roll.go", `why != "" && m.doomed == ""`, `why != ""`},
 	{"never park the last copy", "park.go", "c.first((*member).holdsLastCopy) != nil", "false"},
 	{"hold an unsupported version path", "version.go", `p.held = p.whyUnsupported(); p.held == ""`, `p.held = ""; true`},
@@ -46,6 +46,12 @@ var guards = []struct{ name, file, from, to string }{
 
 func TestEachGuardIsNeeded(t *testing.T) {
 	caught := regexp.MustCompile(`(?m)(seed \d+: |BROKEN +).*$`)
+	const play = "-seeds=3000"
+	if *breakGuards {
+		if output, err := exec.CommandContext(t.Context(), "go", "test", "-run", "TestSeeds", play).CombinedOutput(); err != nil {
+			t.Fatalf("the seeds fail with every guard in place:\n%s", output)
+		}
+	}
 	for _, guard := range guards {
 		t.Run(guard.name, func(t *testing.T) {
 			path, _ := filepath.Abs("../../sync/" + guard.file)
@@ -63,7 +69,7 @@ func TestEachGuardIsNeeded(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, "-run", "TestSeeds", "-seeds", "3000").CombinedOutput()
+			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, "-run", "TestSeeds", play).CombinedOutput()
 			if found := caught.FindAll(output, -1); len(found) > 0 {
 				t.Logf("%.200s", found[len(found)-1])
 			} else {

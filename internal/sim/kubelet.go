@@ -37,6 +37,9 @@ func (w *World) stepKubelet() {
 		}
 		p, object := w.pods[name], w.api.get(kindPod, name)
 		if terminating(object) {
+			if p.process != nil && w.sometimes(0.6) { // It drains its clients, and goes on voting meanwhile.
+				continue
+			}
 			w.kill(p)
 			delete(w.pods, name)
 			w.api.drop(kindPod, name)

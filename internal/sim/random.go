@@ -67,6 +67,12 @@ func (w *World) editAtRandom() {
 		// Until the hook has seen a member run, it has nothing to judge another minor against.
 		if w.sometimes(0.15) || w.status()["version"] == nil {
 			w.SetVersion(missing)
+		} else if w.spec.Version == "3.5.36" && w.sometimes(0.4) {
+			w.SetVersion("3.6.17")
+			for end := w.now.Add(time.Minute); w.status()["version"] != "3.6.17" && w.now.Before(end); {
+				w.Wait(tick)
+			}
+			w.SetVersion("3.7.4")
 		} else {
 			w.SetVersion(pick(w, versions))
 		}
@@ -100,7 +106,7 @@ func (w *World) relent() {
 	})
 }
 
-// loseQuorum destroys half or more of the volumes, and recovers as the status advises.
+// loseQuorum takes half or more of the members away, with or without their volumes, and recovers as the status advises.
 func (w *World) loseQuorum() {
 	if w.until(w.unsettled); *w.spec.Replicas < 2 || w.spec.InMemory() {
 		return
@@ -108,11 +114,17 @@ func (w *World) loseQuorum() {
 	members := slices.Clone(w.raft.members)
 	w.random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
 	for _, m := range members[len(members)/2:] {
-		w.DestroyVolume(m.name)
+		if w.noNode[m.name] = w.sometimes(0.5); w.noNode[m.name] {
+			w.KillPod(m.name)
+		} else {
+			w.DestroyVolume(m.name)
+		}
 	}
+	w.Wait(4 * time.Second)
 	w.Await(v1alpha1.Available, "NoQuorum")
 	w.Request(v1alpha1.RequestRecoverFrom, members[0].name)
 	w.until(func() string { return unless(w.raft.rebuilds > 0, "the cluster is not rebuilt") })
+	clear(w.noNode)
 	for range w.random.IntN(3) {
 		w.Wait(time.Duration(w.random.IntN(12)) * tick)
 		w.KillPod(members[0].name)

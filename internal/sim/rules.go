@@ -27,8 +27,12 @@ func (w *World) hookCreates(kind, name string, object tree) {
 		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
 	case kind == kindPod:
 		w.checkJoin(name, object)
+		proven := get[string](w.api.get(kindClaim, name), "metadata", "annotations", children.NoteVersion) != ""
+		w.require(!proven || imageVersion(object).Patch != missingPatch || w.lagging(kindClaim), "%s returns on a version that has never run", name)
 	}
 }
+
+func (w *World) lagging(kind string) bool { return len(w.api.unseen[kind]) > 0 }
 
 func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 	w.controller.writes++

@@ -99,7 +99,7 @@ func (w *World) unsettled() string {
 	status := w.status()
 	reason := get[string](condition(status, v1alpha1.Progressing), "reason")
 	for _, kind := range allKinds {
-		if len(w.api.unseen[kind]) > 0 || w.controller.dirty {
+		if w.lagging(kind) || w.controller.dirty {
 			return "caches lag"
 		}
 	}
