@@ -29,8 +29,8 @@ func newLimiter() middleware {
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			cost := max(r.ContentLength, minRequestCost)
-			if r.ContentLength < 0 {
-				cost = MaxRequestBytes
+			if r.ContentLength < 0 { // Metacontroller always says; a proxy may not.
+				cost = MaxRequestBytes / 4
 			}
 			switch {
 			case cost > MaxRequestBytes:

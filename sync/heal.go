@@ -3,7 +3,6 @@ package sync
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,11 +35,6 @@ func (c *cluster) whyDoomed(m *member) string {
 // corruptionIsClear: a quorum agrees on the data. Otherwise the accused may be the ones who are right.
 func (c *cluster) corruptionIsClear() bool {
 	return len(c.where(func(m *member) bool { return m.voter && !c.corrupt(m) })) >= quorum(len(c.voters()))
-}
-
-// requested returns the targets of a one-time request.
-func (c *cluster) requested(annotation string) []string {
-	return strings.Fields(strings.ReplaceAll(c.Annotations[annotation], ",", " "))
 }
 
 func (c *cluster) unschedulableFor(m *member) time.Duration {

@@ -45,7 +45,7 @@ func (c *cluster) classify(m *member) {
 	if m.record != nil {
 		recorded = m.record.Spec.MemberFacts
 	}
-	dataID := cmp.Or(m.claimNote(children.NoteMemberID), m.podNote(children.NoteMemberID))
+	dataID := m.dataID()
 	m.id, m.started = cmp.Or(dataID, recorded.ID), dataID != ""
 	m.voter = recorded.Role != v1alpha1.Learner && (m.pod == nil || m.pod.DeclaredLabels().Get(v1alpha1.LabelRole) != children.RoleLearner)
 	if m.listed != nil {
@@ -59,7 +59,7 @@ func (c *cluster) classify(m *member) {
 		m.healthy = c.view.Quorum && m.report.Leader != 0 && !c.lags(m) && !c.corrupt(m)
 		m.steady = m.healthy && !m.marked() && !m.upgrading() && !c.defragmenting(m)
 	} else {
-		m.lost = c.whyLost(m, dataID)
+		m.lost = c.whyLost(m)
 	}
 }
 
@@ -82,7 +82,7 @@ var emptyVolumeSigns = []string{"couldn't find local name", "has already been bo
 // whyLost needs proof. A member that is slow, Pending, out of memory or on a silent node still has its data.
 //
 // A missing PVC is proof for a voter, however far the caches lag: it was seen before the member became one.
-func (c *cluster) whyLost(m *member, dataID string) string {
+func (c *cluster) whyLost(m *member) string {
 	down := m.pod == nil || m.pod.Terminating() || m.pod.Status.Ended()
 	switch {
 	case c.Spec.InMemory():
@@ -95,7 +95,7 @@ func (c *cluster) whyLost(m *member, dataID string) string {
 		}
 	case m.claim.Terminating() && down && c.formed:
 		return "its PVC is being deleted"
-	case c.view.Quorum && dataID != "" && dataID != m.id:
+	case c.view.Quorum && m.dataID() != "" && m.dataID() != m.id:
 		return "its PVC holds the data of another member"
 	}
 	if m.started && m.pod != nil {
@@ -119,6 +119,11 @@ func (m *member) claimNote(name string) string {
 		return ""
 	}
 	return m.claim.Note(name)
+}
+
+// dataID is the ID under which it was seen to start.
+func (m *member) dataID() string {
+	return cmp.Or(m.claimNote(children.NoteMemberID), m.podNote(children.NoteMemberID))
 }
 
 func (m *member) podVersion() etcd.Version { return etcd.ParseVersion(m.podNote(children.NoteVersion)) }

@@ -13,8 +13,7 @@ import (
 // a member joined or left would otherwise take it for lost, or act on a number of replicas that no longer holds.
 func (c *cluster) changeMembership(change *step) *step {
 	if len(c.foreigners) > 0 {
-		return rest("UnknownMember", "etcd lists a member that is not this cluster's, so membership stays as it is. Remove it: etcdctl member remove %s",
-			c.foreigners[0].ID)
+		return rest("UnknownMember", "%s", c.foreignerProblem().message)
 	}
 	if i := slices.IndexFunc(c.members, (*member).recordLags); i >= 0 {
 		return wait(change.reason, "Waiting for EtcdMember/%s to catch up. %s", c.members[i].name, c.seeEvents())

@@ -141,8 +141,13 @@ func (c *cluster) gatherMembers() []*member {
 	for i, listed := range c.view.Members {
 		if name, ours := c.MemberAt(listed.PeerURL); ours {
 			include(name).listed = &c.view.Members[i]
-		} else {
-			c.foreigners = append(c.foreigners, listed)
+			continue
+		}
+		c.foreigners = append(c.foreigners, listed)
+		for _, m := range byName { // Someone has changed its peer URL. It is still a member, and must keep its data.
+			if m.dataID() == listed.ID.String() {
+				m.listed = &c.view.Members[i]
+			}
 		}
 	}
 	for _, endpoint := range c.target.Endpoints {

@@ -28,9 +28,9 @@ func (c *cluster) degraded(step *step, available metav1.Condition) metav1.Condit
 	if available.Reason == noQuorum || available.Reason == unreachable || c.totalLoss() || c.awaitsAdoption() {
 		problems = append(problems, problemf(available.Reason, "See the Available condition."))
 	}
-	problems = append(problems, c.restoreProblem(), c.alarmProblem(), c.volumeProblem(), c.memberProblem(step))
+	problems = append(problems, c.restoreProblem(), c.alarmProblem(), c.volumeProblem(), c.foreignerProblem(), c.memberProblem(step))
 	problems = append(problems, c.certificates.problems...)
-	problems = append(problems, c.authProblem(), c.versionProblem(), c.strayProblem(), c.retentionProblem(), c.defragProblem())
+	problems = append(problems, c.authProblem(), c.versionProblem(), c.strayProblem(), c.retentionProblem(), c.defragProblem(), c.requestProblem())
 	if problems = slices.DeleteFunc(problems, func(p *problem) bool { return p == nil }); len(problems) == 0 {
 		return condition(v1alpha1.Degraded, no, "None", "Nothing is wrong.")
 	}
@@ -61,6 +61,14 @@ func (c *cluster) volumeProblem() *problem {
 		return nil
 	}
 	return problemf("VolumeTerminating", "The PVCs of %s are being deleted, and last only as long as their Pods. Leave the Pods alone: the members are replaced one at a time.", list(names(holders)))
+}
+
+func (c *cluster) foreignerProblem() *problem {
+	if len(c.foreigners) == 0 {
+		return nil
+	}
+	return problemf("UnknownMember", "etcd lists member %s at a peer URL that is not this cluster's, so membership stays as it is. "+
+		"Undo that with etcdctl member remove, or member update.", c.foreigners[0].ID)
 }
 
 func (c *cluster) memberProblem(step *step) *problem {

@@ -191,6 +191,15 @@ func TestAFullQuotaClearsItself(t *testing.T) {
 	wantSame(t, "restarts", lives, c.lives())
 }
 
+func TestALargerQuotaFreesAClusterOfOne(t *testing.T) {
+	c := start(t, "replicas: 1, options: {quotaBackendBytes: 8388608}")
+	output, _ := c.application().fill(16)
+	wantText(t, output, "database space exceeded")
+	c.edit("options: {quotaBackendBytes: 67108864}")
+	c.settle()
+	c.remember()(c)
+}
+
 func TestDefragmentsFollowersFirst(t *testing.T) {
 	c := start(t, "options: {quotaBackendBytes: 67108864, autoCompactionRetention: 2s}")
 	app := c.application()

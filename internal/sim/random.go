@@ -62,6 +62,10 @@ func (w *World) editAtRandom() {
 		}
 	case edit < 6:
 		w.SetOption(pick(w, []int64{200, 300, 400, fatalMaxTxnOps}))
+		if w.raft != nil && w.sometimes(0.3) { // in the middle of the roll
+			w.Wait(time.Duration(w.random.IntN(3)) * tick)
+			w.corrupt(pick(w, w.raft.members))
+		}
 	case edit < 9:
 		missing := etcd.Version{Minor: etcd.ParseVersion(w.spec.Version).Minor, Patch: missingPatch}.String()
 		// Until the hook has seen a member run, it has nothing to judge another minor against.
