@@ -17,7 +17,7 @@ commandArgs:
   - --zap-log-level=info
 
 env:
-  # Merging makes much garbage. This trades some memory for a sixth of its CPU.
+  # Merging makes much garbage. This trades some memory for CPU.
   - {name: GOGC, value: "300"}
 
 podSecurityContext:
@@ -29,7 +29,7 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
 resources:
-  requests: {cpu: 100m, memory: 128Mi}
+  requests: {cpu: 100m, memory: 256Mi}
 
 # What etcd-hook needs, in place of the chart's default of everything. Add the rules of any other hooks that you run.
 clusterRole:

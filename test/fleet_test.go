@@ -31,6 +31,9 @@ func newFleet(t *testing.T, count int, spec string) fleet {
 	if !*measureFleet {
 		t.Skip("run make fleet")
 	}
+	eventually(t, func() string { // Deleting an earlier fleet would show in this one's figures.
+		return unless(!strings.Contains(must(run("", "kubectl", "get", "namespaces"))(t), "Terminating"), "namespaces are being deleted")
+	})
 	f := make(fleet, count)
 	for i := range f {
 		f[i] = prepare(t)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -30,6 +31,7 @@ func runTask(ctx context.Context, args []string, std streams) error {
 	if err := parse(pflag.NewFlagSet("task", pflag.ContinueOnError), help, args, 0, std); err != nil {
 		return err
 	}
+	debug.SetMemoryLimit(48 << 20) // A stream is nearly all garbage, and the Pod requests little.
 	report, err := agent.InPod().Run(ctx)
 	if err != nil || report == nil {
 		return err

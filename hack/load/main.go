@@ -72,8 +72,8 @@ func run(ctx context.Context) error {
 	if err := sample(ctx, "end"); err != nil {
 		return err
 	}
-	time.Sleep(3 * time.Minute)
-	return sample(ctx, "3 idle")
+	time.Sleep(2 * time.Minute)
+	return sample(ctx, "2 idle")
 }
 
 func sync(ctx context.Context, request []byte) error {

@@ -30,6 +30,10 @@ spec:
             - --token-file=/etc/etcd-hook/token/token
             - --shutdown-delay=3s
             - {{ printf "--image=%s" (include "etcd-hook.image" .) | quote }}
+          env:
+            - name: GOMEMLIMIT
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory}
           ports:
             - {name: https, containerPort: 8443}
           readinessProbe:
