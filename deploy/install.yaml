@@ -2355,8 +2355,8 @@ spec:
                 x-kubernetes-validations:
                 - message: 'medium cannot change: take a snapshot and restore it into
                     a new cluster'
-                  rule: '(has(self.medium) ? self.medium : ”) == (has(oldSelf.medium)
-                    ? oldSelf.medium : ”)'
+                  rule: (has(self.medium) && self.medium == 'Memory') == (has(oldSelf.medium)
+                    && oldSelf.medium == 'Memory')
               tls:
                 description: Certificates. The default is mutual TLS for clients and
                   peers, from a CA that the cluster has to itself.

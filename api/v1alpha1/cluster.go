@@ -181,7 +181,7 @@ const (
 
 // Storage describes a member's volume.
 //
-// +kubebuilder:validation:XValidation:rule="(has(self.medium) ? self.medium : ”) == (has(oldSelf.medium) ? oldSelf.medium : ”)",message="medium cannot change: take a snapshot and restore it into a new cluster"
+// +kubebuilder:validation:XValidation:rule="(has(self.medium) && self.medium == 'Memory') == (has(oldSelf.medium) && oldSelf.medium == 'Memory')",message="medium cannot change: take a snapshot and restore it into a new cluster"
 type Storage struct {
 	// The size of each volume, at least 256Mi. Raising it expands the volumes online, where their class allows.
 	// Lowering it applies to new members only.

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,8 +18,12 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 )
 
-// idleTimeout is shorter than the resync of a cluster at rest, so only clusters on the move hold connections.
-const idleTimeout = 8 * time.Second
+const (
+	// idleTimeout is shorter than the resync of a cluster at rest, so only clusters on the move hold connections.
+	idleTimeout = 8 * time.Second
+	// maxLinks bounds memory when a whole fleet is on the move: each connection takes about 70 KiB.
+	maxLinks = 256
+)
 
 // Client talks to any number of clusters. It uses etcd's gRPC API directly: clientv3 waits and retries
 // on a dead address, and each such wait would hold one of Metacontroller's workers.
@@ -39,6 +44,7 @@ type linkKey struct {
 type link struct {
 	*grpc.ClientConn
 	expiry *time.Timer
+	used   time.Time
 	// silent is set while the last call ran into its deadline.
 	silent atomic.Bool
 }
@@ -54,6 +60,7 @@ func (c *Client) link(target Target, endpoint Endpoint) (*link, error) {
 		// gRPC would wait out a back-off before it tried a failed address again.
 		if old.GetState() != connectivity.TransientFailure {
 			old.expiry.Reset(idleTimeout)
+			old.used = time.Now()
 			return old, nil
 		}
 		_ = old.Close()
@@ -63,10 +70,20 @@ func (c *Client) link(target Target, endpoint Endpoint) (*link, error) {
 		delete(c.links, key)
 		return nil, err
 	}
-	fresh := &link{ClientConn: conn}
+	if len(c.links) >= maxLinks {
+		c.evictOldest()
+	}
+	fresh := &link{ClientConn: conn, used: time.Now()}
 	fresh.expiry = time.AfterFunc(idleTimeout, func() { c.drop(key, fresh) })
 	c.links[key] = fresh
 	return fresh, nil
+}
+
+// evictOldest hands the least recently used link to its timer, which leaves a read that is under way the time to end.
+func (c *Client) evictOldest() {
+	oldest := slices.MinFunc(slices.Collect(maps.Keys(c.links)), func(a, b linkKey) int { return c.links[a].used.Compare(c.links[b].used) })
+	c.links[oldest].expiry.Reset(2*readTimeout - time.Since(c.links[oldest].used))
+	delete(c.links, oldest)
 }
 
 func (c *Client) drop(key linkKey, idle *link) {
