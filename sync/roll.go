@@ -23,18 +23,23 @@ func (c *cluster) whyRecreate(m *member) string {
 }
 
 // whyOutdated says why a member should be restarted now, if it should.
-// One that is to be replaced keeps its Pod, which may hold its data. But if it is down, it may need another image to return.
+// One that is to be replaced is restarted only if it is down, since a quorum may be waiting for it.
 func (c *cluster) whyOutdated(m *member) string {
 	if !m.live() || m.lost != "" || m.doomed != "" && m.report != nil {
 		return ""
 	}
-	if why := c.whyRecreate(m); why != "" && m.doomed == "" {
+	if why := c.whyRecreate(m); why != "" && !c.podHoldsData(m) {
 		return why
 	}
 	if version := c.versionFor(m); version != m.podVersion() {
 		return "it is to run " + version.String()
 	}
 	return ""
+}
+
+// podHoldsData: a new Pod would not find the data, so only the image can change.
+func (c *cluster) podHoldsData(m *member) bool {
+	return c.Spec.InMemory() && m.started || m.holdsLastCopy()
 }
 
 // restartAhead: the member works, and a restart awaits it, now or once the version path opens.
@@ -51,7 +56,7 @@ func (c *cluster) restart(m *member, why string) *step {
 	switch marked := c.where((*member).marked); {
 	case len(marked) != 1 || marked[0] != m:
 		step.mark = m
-	case c.versionFor(m) != m.podVersion() && (c.whyRecreate(m) == "" || m.doomed != ""):
+	case c.versionFor(m) != m.podVersion() && (c.whyRecreate(m) == "" || c.podHoldsData(m)):
 		step.upgrade = m
 	default:
 		step.stop = m
@@ -110,7 +115,7 @@ func (c *cluster) roll() *step {
 // one that running members reject, so neither the hook nor a peer can get in, and no health check can gate the restart.
 func (c *cluster) restartLockedOut() *step {
 	lockedOut := func(m *member) bool {
-		return m.live() && !c.Spec.InMemory() && !m.holdsLastCopy() && c.certificates.locksOut(m.trust())
+		return m.live() && !c.podHoldsData(m) && c.certificates.locksOut(m.trust())
 	}
 	next := cmp.Or(c.first(func(m *member) bool { return lockedOut(m) && m.marked() }), c.first(lockedOut))
 	if next == nil {

@@ -32,7 +32,7 @@ var guards = []struct{ name, file, from, to string }{
 	{"move leadership before a restart", "roll.go", "case next == c.leader:", "case false:"},
 	{"restart a silent member only if quorum can spare it", "roll.go", " && c.canDoWithout(m)", ""},
 	{"borrow members to roll a small cluster", "scale.go", "return minToRestart //", "return replicas //"},
-	{"keep the Pod of a member that is to be replaced", "roll.go", `why != "" && m.doomed == ""`, `why != ""`},
+	{"keep a Pod that holds its data", "roll.go", `why != "" && !c.podHoldsData(m)`, `why != ""`},
 	{"never park the last copy", "park.go", "c.first((*member).holdsLastCopy) != nil", "false"},
 	{"hold an unsupported version path", "version.go", `p.held = p.whyUnsupported(); p.held == ""`, `p.held = ""; true`},
 	{"wait for the cluster's version", "version.go", "r.Version.Minor > 5 && r.Storage.Minor < p.lowest.Minor", "false"},
