@@ -305,9 +305,15 @@ func (c *cluster) remove(kind string, names ...string) {
 	c.kubectl(append([]string{"delete", "--wait=false", kind}, names...)...)
 }
 
+// destroyVolumes takes them all at once. The deletions are not atomic, and the hook could heal between them.
 func (c *cluster) destroyVolumes(names ...string) {
 	c.t.Helper()
-	args := []string{"delete", "--wait=false", "--ignore-not-found"}
+	if len(names) > 1 {
+		c.edit("paused: true")
+		c.await(v1alpha1.Progressing, "Paused")
+		defer c.edit("paused: false")
+	}
+	args := []string{"delete", fmt.Sprint("--wait=", len(names) > 1), "--ignore-not-found"}
 	for _, kind := range []string{"pvc/", "pod/"} {
 		for _, name := range names {
 			args = append(args, kind+name)
