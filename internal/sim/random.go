@@ -67,19 +67,7 @@ func (w *World) editAtRandom() {
 			w.corrupt(pick(w, w.raft.members))
 		}
 	case edit < 9:
-		missing := etcd.Version{Minor: etcd.ParseVersion(w.spec.Version).Minor, Patch: missingPatch}.String()
-		// Until the hook has seen a member run, it has nothing to judge another minor against.
-		if w.sometimes(0.15) || w.status()["version"] == nil {
-			w.SetVersion(missing)
-		} else if w.spec.Version == "3.5.36" && w.sometimes(0.4) {
-			w.SetVersion("3.6.17")
-			for end := w.now.Add(time.Minute); w.status()["version"] != "3.6.17" && w.now.Before(end); {
-				w.Wait(tick)
-			}
-			w.SetVersion("3.7.4")
-		} else {
-			w.SetVersion(pick(w, versions))
-		}
+		w.editVersion()
 	case edit == 9 && w.raft != nil && len(w.raft.voters()) > 0:
 		if victim := pick(w, w.raft.members); len(w.raft.voters()) < 3 && w.unsettled() == "" || w.canSpare(victim) {
 			w.Request(v1alpha1.RequestReplace, victim.name)
@@ -90,6 +78,22 @@ func (w *World) editAtRandom() {
 		w.RotateCA()
 	default:
 		w.Edit("grows the volumes", func(s *v1alpha1.ClusterSpec) { s.Storage.Size = resource.MustParse("20Gi") })
+	}
+}
+
+func (w *World) editVersion() {
+	switch {
+	// Until the hook has seen a member run, it has nothing to judge another minor against.
+	case w.sometimes(0.15) || w.status()["version"] == nil:
+		w.SetVersion(etcd.Version{Minor: etcd.ParseVersion(w.spec.Version).Minor, Patch: missingPatch}.String())
+	case w.spec.Version == "3.5.36" && w.sometimes(0.4):
+		w.SetVersion("3.6.17")
+		for end := w.now.Add(time.Minute); w.status()["version"] != "3.6.17" && w.now.Before(end); {
+			w.Wait(tick)
+		}
+		w.SetVersion("3.7.4")
+	default:
+		w.SetVersion(pick(w, versions))
 	}
 }
 
