@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
@@ -20,15 +20,20 @@ import (
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
-// partSize is all that is held in memory. S3 allows 10,000 parts, which makes 156 GiB.
-const partSize = 16 << 20
-
 type bucket struct {
 	client *minio.Client
 	name   string
 }
 
 func newBucket(location *v1alpha1.S3Location, getenv func(string) string) (Store, error) {
+	transport, err := minio.DefaultTransport(true)
+	if err != nil {
+		return nil, err
+	}
+	return bucketOver(transport, location, getenv)
+}
+
+func bucketOver(transport *http.Transport, location *v1alpha1.S3Location, getenv func(string) string) (Store, error) {
 	endpoint, err := url.Parse(location.Endpoint)
 	if err != nil {
 		return nil, fmt.Errorf("s3.endpoint: %w", err)
@@ -44,10 +49,6 @@ func newBucket(location *v1alpha1.S3Location, getenv func(string) string) (Store
 		key := func(variable string) string { return strings.TrimSpace(getenv(variable)) }
 		options.Creds = credentials.NewStaticV4(key(task.AccessKeyID), key(task.SecretAccessKey), key(task.SessionToken))
 	}
-	transport, err := minio.DefaultTransport(options.Secure)
-	if err != nil {
-		return nil, err
-	}
 	if ca := getenv(task.S3CA); ca != "" && options.Secure {
 		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
 		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(ca)) {
@@ -61,25 +62,11 @@ func newBucket(location *v1alpha1.S3Location, getenv func(string) string) (Store
 
 func (b bucket) URI(name string) string { return "s3://" + path.Join(b.name, name) }
 
-func (b bucket) Put(ctx context.Context, name string, size int64, data io.Reader) error {
-	b.abortUploads(ctx, name) // of a Pod that was killed
-	_, err := b.client.PutObject(ctx, b.name, name, data, size, minio.PutObjectOptions{PartSize: partSize, SendContentMd5: true})
-	if err != nil {
-		b.abortUploads(ctx, name)
-	}
-	return explain(err)
-}
-
-// abortUploads frees the parts of unfinished uploads. They are invisible, so failing to is no reason to fail.
-func (b bucket) abortUploads(ctx context.Context, name string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
-	defer cancel()
-	_ = b.client.RemoveIncompleteUpload(ctx, b.name, name)
-}
+func (b bucket) core() minio.Core { return minio.Core{Client: b.client} }
 
 func (b bucket) Open(ctx context.Context, name string) (io.ReadCloser, int64, error) {
 	// A GET, because the answer to a HEAD has no body to tell a wrong key from a missing bucket.
-	data, info, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, name, minio.GetObjectOptions{})
+	data, info, _, err := b.core().GetObject(ctx, b.name, name, minio.GetObjectOptions{})
 	return data, info.Size, explain(err)
 }
 
