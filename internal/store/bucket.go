@@ -15,6 +15,7 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/s3utils"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/task"
@@ -43,7 +44,8 @@ func bucketOver(transport *http.Transport, location *v1alpha1.S3Location, getenv
 		options.BucketLookup = minio.BucketLookupPath
 	}
 	if location.CredentialsSecretRef == nil {
-		options.Creds = credentials.NewIAM("")
+		// The identity service is not at the endpoint, so it gets a client that is not pinned there.
+		options.Creds = credentials.New(&credentials.IAM{Client: &http.Client{Transport: transport}})
 	} else {
 		// A Secret that was made from a file ends in a newline, and no key has one.
 		key := func(variable string) string { return strings.TrimSpace(getenv(variable)) }
@@ -56,8 +58,16 @@ func bucketOver(transport *http.Transport, location *v1alpha1.S3Location, getenv
 		}
 	}
 	options.Transport = transport
+	if s3utils.IsAmazonEndpoint(*endpoint) {
+		options.Transport = pinnedHost{namedHost(endpoint, location), options.Creds, transport}
+	}
 	client, err := minio.New(endpoint.Host, options)
-	return bucket{client, location.Bucket}, err
+	if err != nil {
+		return nil, err
+	}
+	// Requests to a directory bucket cannot be signed again, so minio-go must choose the right host for those.
+	client.SetS3EnableDualstack(strings.Contains(endpoint.Host, "dualstack"))
+	return bucket{client, location.Bucket}, nil
 }
 
 func (b bucket) URI(name string) string { return "s3://" + path.Join(b.name, name) }
@@ -97,6 +107,8 @@ func explain(err error) error {
 		return fs.ErrNotExist
 	case minio.InternalError: // All that some servers say when they are full.
 		return fmt.Errorf("the S3 server failed, perhaps for lack of space; see its log (%w)", err)
+	case "PermanentRedirect", "TemporaryRedirect", "IllegalLocationConstraintException":
+		return fmt.Errorf("%s: set s3.endpoint to that of the bucket's region (%w)", code, err)
 	default:
 		return fmt.Errorf("%s: %w", code, err)
 	}
