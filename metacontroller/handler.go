@@ -1,14 +1,12 @@
 package metacontroller
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
 	"strconv"
-	"sync"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-json-experiment/json"
@@ -46,20 +44,21 @@ func NewHandler[O any](hook Hook[O], options Options) http.Handler {
 	router.Get("/readyz", ok)
 	router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(options.Metrics, promhttp.HandlerOpts{DisableCompression: true}))
 
-	measure, admit := newMeter(options.Metrics), newLimiter()
-	serve := func(name string, answer func(*http.Request, []byte) (any, error)) {
-		router.With(measure(name), requireToken(options.Token, options.Log), admit).Post("/"+name, respond(options.Log, answer))
+	measure, memory := newMeter(options.Metrics), newBudgets()
+	serve := func(name string, answer answerFunc) {
+		router.With(measure(name), requireToken(options.Token, options.Log)).
+			Post("/"+name, respond(options.Log, memory, answer))
 	}
-	serve("sync", func(r *http.Request, body []byte) (any, error) {
+	serve("sync", func(r *http.Request, body body) (any, error) {
 		request, err := decodeSync[O](r, body)
 		if err != nil {
 			return nil, err
 		}
 		return hook.Sync(r.Context(), request)
 	})
-	serve("customize", func(_ *http.Request, body []byte) (any, error) {
+	serve("customize", func(_ *http.Request, body body) (any, error) {
 		var request CustomizeRequest
-		if err := decodeRequest(body, &request); err != nil {
+		if err := body.decode(&request); err != nil {
 			return nil, err
 		}
 		return hook.Customize(&request)
@@ -67,14 +66,7 @@ func NewHandler[O any](hook Hook[O], options Options) http.Handler {
 	return router
 }
 
-func decodeRequest(body []byte, request any) error {
-	if err := Decode(body, request); err != nil {
-		return Refuse(http.StatusBadRequest, "the body is not a hook request in UTF-8 JSON: %v", err)
-	}
-	return nil
-}
-
-func decodeSync[O any](r *http.Request, body []byte) (*SyncRequest[O], error) {
+func decodeSync[O any](r *http.Request, body body) (*SyncRequest[O], error) {
 	var request SyncRequest[O]
 	for name, values := range r.URL.Query() {
 		// A misspelt dry run must not turn into a real one.
@@ -84,7 +76,7 @@ func decodeSync[O any](r *http.Request, body []byte) (*SyncRequest[O], error) {
 		}
 		request.DryRun = dryRun
 	}
-	if err := decodeRequest(body, &request); err != nil {
+	if err := body.decode(&request); err != nil {
 		return nil, err
 	}
 	if !request.Controller.speaksV2() {
@@ -93,48 +85,52 @@ func decodeSync[O any](r *http.Request, body []byte) (*SyncRequest[O], error) {
 	return &request, nil
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// answerFunc returns what is to be encoded as the answer.
+type answerFunc func(*http.Request, body) (any, error)
 
 // respond writes nothing until the whole answer is encoded: part of a 200 would delete the children that it lacks.
-func respond(log *slog.Logger, answer func(*http.Request, []byte) (any, error)) http.HandlerFunc {
+func respond(log *slog.Logger, memory budgets, answer answerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		buffer := buffers.Get().(*bytes.Buffer)
-		defer buffers.Put(buffer)
-		err := answerInto(buffer, w, r, answer)
-		if refusal, ok := errors.AsType[*Refusal](err); ok {
+		encoded := &spool{share: &share{budget: memory.working}}
+		defer encoded.free()
+		body, err := memory.receive(w, r, encoded.share)
+		if err == nil {
+			err = answerInto(encoded, r, body, answer)
+		}
+		refusal, refused := errors.AsType[*Refusal](err)
+		switch {
+		case errors.Is(err, errBusy):
+			w.Header().Set("Retry-After", "1")
+			http.Error(w, errBusy.Cause, errBusy.Status)
+		case refused:
 			log.Warn("refused a request", "path", r.URL.Path, "status", refusal.Status, "cause", refusal.Cause)
 			http.Error(w, refusal.Cause, refusal.Status)
-			return
-		}
-		if err != nil {
+		case err != nil:
 			log.Error("failed to answer", "path", r.URL.Path, "error", err)
 			http.Error(w, "internal error: see the hook's log", http.StatusInternalServerError)
-			return
+		default:
+			w.Header().Set("Content-Type", "application/json")
+			w.Header().Set("Content-Length", strconv.Itoa(encoded.size))
+			// The request is garbage by now, so a caller who is slow to read holds only the answer's share.
+			encoded.share.shrinkTo(encoded.size)
+			_ = encoded.writeTo(w) // A caller that has left applies nothing.
 		}
-		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
-		_, _ = w.Write(buffer.Bytes()) // A caller that has left applies nothing.
 	}
 }
 
-func answerInto(buffer *bytes.Buffer, w http.ResponseWriter, r *http.Request, answer func(*http.Request, []byte) (any, error)) (err error) {
+func answerInto(encoded *spool, r *http.Request, body body, answer answerFunc) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	buffer.Reset()
-	buffer.Grow(int(max(r.ContentLength, 0)) + bytes.MinRead)
-	if _, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, MaxRequestBytes)); err != nil {
-		if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			return errTooLarge
-		}
-		return Refuse(http.StatusBadRequest, "the body was cut short: %v", err)
-	}
-	response, err := answer(r, buffer.Bytes())
+	response, err := answer(r, body)
 	if err != nil {
 		return err
 	}
-	buffer.Reset()
-	return json.MarshalWrite(buffer, response, encoding)
+	err = json.MarshalWrite(encoded, response, encoding)
+	if errors.Is(err, errSpoolFull) {
+		return tooLarge("the answer would be over the limit of %d MiB", MaxRequestBytes>>20)
+	}
+	return err
 }

@@ -129,8 +129,8 @@ func TestAnOverloadedHookSaysWhenToComeBack(t *testing.T) {
 		}
 		return answerEmpty(request)
 	}, nil)
-	large, done := post(t, "/sync?dryRun=true", strings.NewReader("{}")), make(chan *httptest.ResponseRecorder)
-	large.ContentLength = MaxRequestBytes
+	largest := "{}" + strings.Repeat(" ", MaxRequestBytes-2)
+	large, done := post(t, "/sync?dryRun=true", strings.NewReader(largest)), make(chan *httptest.ResponseRecorder)
 	go func() { done <- send(handler, large) }()
 	<-entered
 

@@ -2,49 +2,15 @@ package metacontroller
 
 import (
 	"crypto/subtle"
-	"fmt"
 	"log/slog"
 	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"golang.org/x/sync/semaphore"
 )
 
-// MaxRequestBytes is the largest body: about twice a cluster of nine whose every object has all the annotations that fit.
-const MaxRequestBytes = 32 << 20
-
-// minRequestCost stands for what a small request holds besides its body, and so caps their number at 256.
-const minRequestCost = MaxRequestBytes / 256
-
-var errTooLarge = &Refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d MiB", MaxRequestBytes>>20)}
-
 type middleware = func(http.Handler) http.Handler
-
-// newLimiter bounds memory by bounding the bytes in flight. It never queues: Metacontroller
-// honours Retry-After, and frees its worker meanwhile.
-func newLimiter() middleware {
-	inFlight := semaphore.NewWeighted(MaxRequestBytes)
-	return func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			cost := max(r.ContentLength, minRequestCost)
-			if r.ContentLength < 0 { // Metacontroller always says; a proxy may not.
-				cost = MaxRequestBytes / 4
-			}
-			switch {
-			case cost > MaxRequestBytes:
-				http.Error(w, errTooLarge.Cause, errTooLarge.Status)
-			case !inFlight.TryAcquire(cost):
-				w.Header().Set("Retry-After", "1")
-				http.Error(w, "the hook is busy", http.StatusTooManyRequests)
-			default:
-				defer inFlight.Release(cost)
-				next.ServeHTTP(w, r)
-			}
-		})
-	}
-}
 
 func requireToken(token func() (string, error), log *slog.Logger) middleware {
 	return func(next http.Handler) http.Handler {

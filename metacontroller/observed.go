@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 const (
@@ -20,16 +19,16 @@ const (
 
 // Meta is the metadata of an observed object.
 type Meta struct {
-	Name              string                  `json:"name"`
-	Namespace         string                  `json:"namespace"`
-	UID               string                  `json:"uid"`
-	ResourceVersion   string                  `json:"resourceVersion"`
-	CreationTimestamp time.Time               `json:"creationTimestamp"`
-	DeletionTimestamp time.Time               `json:"deletionTimestamp"`
-	Labels            Keys                    `json:"labels"`
-	Annotations       Keys                    `json:"annotations"`
-	OwnerReferences   []metav1.OwnerReference `json:"ownerReferences"`
-	ManagedFields     managers                `json:"managedFields"`
+	Name              string    `json:"name"`
+	Namespace         string    `json:"namespace"`
+	UID               string    `json:"uid"`
+	ResourceVersion   string    `json:"resourceVersion"`
+	CreationTimestamp time.Time `json:"creationTimestamp"`
+	DeletionTimestamp time.Time `json:"deletionTimestamp"`
+	Labels            Keys      `json:"labels"`
+	Annotations       Keys      `json:"annotations"`
+	OwnerReferences   Owners    `json:"ownerReferences"`
+	ManagedFields     managers  `json:"managedFields"`
 
 	previous *previous
 }
@@ -47,7 +46,7 @@ type previous struct {
 func (m *Meta) lastApplied() *previous {
 	if m.previous == nil {
 		m.previous = &previous{}
-		if err := Decode([]byte(m.Annotations.Get(LastAppliedAnnotation)), m.previous); err != nil {
+		if err := decodeLoose([]byte(m.Annotations.Get(LastAppliedAnnotation)), m.previous); err != nil {
 			m.previous = &previous{} // Missing or damaged: nothing is known to have been declared.
 		}
 	}
@@ -137,20 +136,29 @@ type Group[T interface{ Metadata() *Meta }] map[string]T
 
 // UnmarshalJSONFrom keys the objects by their own names, not by the namespace/name of the wire.
 func (g *Group[T]) UnmarshalJSONFrom(in *jsontext.Decoder) error {
-	var byKey map[string]T
-	if err := json.UnmarshalDecode(in, &byKey); err != nil {
+	*g = Group[T]{}
+	if open, err := in.ReadToken(); err != nil || open.Kind() == 'n' {
 		return err
+	} else if open.Kind() != '{' {
+		return errors.New("the objects of a kind must be in a map")
 	}
-	*g = make(Group[T], len(byKey))
-	for _, object := range byKey {
+	for in.PeekKind() != '}' {
+		if err := in.SkipValue(); err != nil {
+			return err
+		}
+		var object T
+		if err := json.UnmarshalDecode(in, &object); err != nil {
+			return err
+		}
 		meta := object.Metadata()
 		if meta == nil || meta.Name == "" {
 			return errors.New("an object has no metadata.name")
 		}
+		if _, taken := (*g)[meta.Name]; taken {
+			return errors.New("two objects have the same name")
+		}
 		(*g)[meta.Name] = object
 	}
-	if len(*g) != len(byKey) {
-		return errors.New("two objects have the same name")
-	}
-	return nil
+	_, err := in.ReadToken()
+	return err
 }

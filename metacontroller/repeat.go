@@ -20,45 +20,55 @@ func (f Fields) Get(name string, v any) {
 // Set encodes v as one field.
 func (f Fields) Set(name string, v any) { f[name] = Encode(v) }
 
+// maxRepeatDepth is how far Repeat descends, which is further than any spec that the hook declares.
+// Each level copies all that is below it. What lies deeper is repeated whole.
+const maxRepeatDepth = 12
+
 // Repeat returns the observed values of exactly the spec fields that the hook declared before.
 //
 // Merging that changes nothing, whatever defaulting and admission did to the object. Anything else is refused
 // where the spec is immutable, and the metadata of the same update with it: a dropped field would be deleted,
 // and a declared one would undo a webhook's edit.
 func Repeat(meta *Meta, observed Fields) Fields {
-	return repeatObject(meta.lastApplied().Spec, observed)
+	return repeatObject(meta.lastApplied().Spec, observed, 1)
 }
 
-func repeatObject(declared, observed Fields) Fields {
+func repeatObject(declared, observed Fields, depth int) Fields {
 	repeated := make(Fields, len(declared))
 	for name, before := range declared {
 		if now, ok := observed[name]; ok {
-			repeated[name] = repeatValue(before, now)
+			repeated[name] = repeatValue(before, now, depth)
 		}
 	}
 	return repeated
 }
 
-func repeatValue(declared, observed jsontext.Value) jsontext.Value {
-	if bytes.Equal(declared, observed) {
+func repeatValue(declared, observed jsontext.Value, depth int) jsontext.Value {
+	if depth > maxRepeatDepth || bytes.Equal(declared, observed) {
 		return observed
 	}
 	var before, now Fields
-	if observed.Kind() == '{' && Decode(declared, &before) == nil && Decode(observed, &now) == nil {
-		return Encode(repeatObject(before, now))
+	if observed.Kind() == '{' && decodeLoose(declared, &before) == nil && decodeLoose(observed, &now) == nil {
+		return Encode(repeatObject(before, now, depth+1))
 	}
 	var ours, all []Fields
-	if Decode(declared, &ours) != nil || Decode(observed, &all) != nil {
+	if decodeLoose(declared, &ours) != nil || decodeLoose(observed, &all) != nil {
 		return observed
 	}
 	key := listKey(slices.Concat(ours, all))
 	if key == "" {
 		return observed // Such a list is replaced whole, so what admission appended must be repeated too.
 	}
+	// Each observed item is used once, so the result is never larger than what was observed.
+	unused := make(map[string][]Fields, len(all))
+	for _, item := range all {
+		unused[string(item[key])] = append(unused[string(item[key])], item)
+	}
 	items := make([]Fields, 0, len(ours))
 	for _, item := range ours {
-		if i := slices.IndexFunc(all, func(other Fields) bool { return bytes.Equal(other[key], item[key]) }); i >= 0 {
-			items = append(items, repeatObject(item, all[i]))
+		if matches := unused[string(item[key])]; len(matches) > 0 {
+			items = append(items, repeatObject(item, matches[0], depth+1))
+			unused[string(item[key])] = matches[1:]
 		}
 	}
 	return Encode(items)

@@ -52,3 +52,12 @@ func TestMatchesWantsNoKeyLeftOver(t *testing.T) {
 		t.Error("a key that is yet to be pruned must count")
 	}
 }
+
+func TestRepeatUsesEachObservedItemOnce(t *testing.T) {
+	declared := `{"spec":{"env":[{"name":"a","value":""},{"name":"a","value":""},{"name":"a","value":""}]}}`
+	observed := `[{"name":"a","value":"1"},{"name":"a","value":"2"}]`
+	meta := &Meta{Annotations: Keys{{LastAppliedAnnotation, declared}}}
+	if got := string(Repeat(meta, Fields{"env": []byte(observed)})["env"]); got != observed {
+		t.Errorf("got %s", got)
+	}
+}

@@ -99,7 +99,8 @@ var (
 	// Kubernetes' types are tagged for encoding/json's meaning of omitempty.
 	encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true), jsontext.AllowDuplicateNames(true))
 	// Refusing duplicate names would mean tracking every name, and Metacontroller never sends any.
-	decoding = jsontext.AllowDuplicateNames(true)
+	decoding        = jsontext.AllowDuplicateNames(true)
+	checkedDecoding = json.JoinOptions(decoding, json.WithUnmarshalers(checkedQuantities))
 )
 
 // Encode writes v as Kubernetes would, with sorted map keys. It panics on a type that is not JSON, which is the caller's bug.
@@ -113,7 +114,13 @@ func Encode(v any) jsontext.Value {
 
 // Decode reads JSON into v. Its errors name the place and never quote the value, which may be secret.
 func Decode(data []byte, v any) error {
-	err := json.Unmarshal(data, v, decoding)
+	return withoutValue(json.Unmarshal(data, v, checkedDecoding))
+}
+
+// decodeLoose is a faster Decode for types that hold no quantity, where the error is never shown.
+func decodeLoose(data []byte, v any) error { return json.Unmarshal(data, v, decoding) }
+
+func withoutValue(err error) error {
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
 		cause := "has the wrong type"
 		if mismatch.Err != nil {

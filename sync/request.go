@@ -85,10 +85,26 @@ func (p parent) fault() string {
 		return "spec.clusterDomain is not a DNS name"
 	case spec.Auth.Enabled && (spec.Auth.RootCredentialsSecretRef == nil || spec.TLS.Disabled):
 		return "spec.auth needs rootCredentialsSecretRef and TLS"
+	case mostKeys(&spec.AdditionalMetadata) > maxKeys:
+		return fmt.Sprintf("a map in spec.additionalMetadata is over the limit of %d keys", maxKeys)
 	case spec.Backup != nil && !spec.Backup.Destination.Valid(), spec.Bootstrap != nil && !spec.Bootstrap.Restore.Source.Valid():
 		return "a backup destination or restore source needs exactly one of s3 and pvc"
 	}
 	return ""
+}
+
+// maxKeys is the CRD's limit for each map of labels or annotations. Every child gets its own copy of them.
+const maxKeys = 512
+
+func mostKeys(all *v1alpha1.AdditionalMetadata) int {
+	most := 0
+	for _, keys := range []v1alpha1.Metadata{
+		all.Metadata, all.Pods, all.VolumeClaims, all.ClientService, all.PeerService,
+		all.Members, all.PodDisruptionBudget, all.ServiceAccount, all.Secrets, all.Snapshots,
+	} {
+		most = max(most, len(keys.Labels), len(keys.Annotations))
+	}
+	return most
 }
 
 // checkObjects refuses a request that a 200 could do harm to.

@@ -1,0 +1,37 @@
+package metacontroller
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+var errTooManyOwners = fmt.Errorf("an object is over the limit of %d owners", maxObjects)
+
+// Owners are the owner references of an observed object.
+type Owners []metav1.OwnerReference
+
+// UnmarshalJSONFrom stops at the limit, before the rest of a longer list takes any memory.
+func (o *Owners) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	*o = nil
+	if open, err := in.ReadToken(); err != nil || open.Kind() == 'n' {
+		return err
+	} else if open.Kind() != '[' {
+		return errors.New("owners must be a list")
+	}
+	*o = Owners{}
+	for i := 0; in.PeekKind() != ']'; i++ {
+		if i == maxObjects {
+			return errTooManyOwners
+		}
+		*o = append(*o, metav1.OwnerReference{})
+		if err := json.UnmarshalDecode(in, &(*o)[i]); err != nil {
+			return err
+		}
+	}
+	_, err := in.ReadToken()
+	return err
+}
