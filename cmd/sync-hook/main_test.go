@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -141,6 +142,14 @@ func TestServesHTTPSWithATokenAndShutsDown(t *testing.T) {
 	}
 	if stop(); <-exited != 0 {
 		t.Error("a shutdown must exit with 0")
+	}
+}
+
+func TestTheHeapStaysBelowTheContainersLimit(t *testing.T) {
+	for given, want := range map[int64]int64{math.MaxInt64: 192 << 20, 256 << 20: 192 << 20, 1 << 30: 768 << 20} {
+		if got := heapLimit(given); got != want {
+			t.Errorf("for GOMEMLIMIT %d, got %d, want %d", given, got, want)
+		}
 	}
 }
 

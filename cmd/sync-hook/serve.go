@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -38,6 +40,10 @@ func serve(ctx context.Context, args []string, std streams) error {
 		return err
 	}
 
+	given := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(heapLimit(given))
+	defer debug.SetMemoryLimit(given)
+
 	log, metrics := slog.New(slog.NewJSONHandler(std.err, nil)), prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	hook := sync.New(sync.Config{Etcd: etcd.NewClient(), Image: *image, Now: time.Now, Log: log, Metrics: metrics})
@@ -49,6 +55,18 @@ func serve(ctx context.Context, args []string, std streams) error {
 	}
 	log.Info("serving", "address", listener.Addr().String(), "version", version)
 	return serveUntil(ctx, server, listener, *drain)
+}
+
+// chartMemoryLimit is the container's limit in the chart's default values.
+const chartMemoryLimit = 256 << 20
+
+// heapLimit takes GOMEMLIMIT, which the chart sets to the container's limit, and returns what the collector aims for.
+// It keeps a quarter back, because the container also pays for the program's code and the collector can run late.
+func heapLimit(given int64) int64 {
+	if given == math.MaxInt64 { // GOMEMLIMIT is not set.
+		given = chartMemoryLimit
+	}
+	return given / 4 * 3
 }
 
 func serveUntil(ctx context.Context, server *http.Server, listener net.Listener, drain time.Duration) error {
