@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -37,10 +38,6 @@ func Read(in io.Reader, namespace string) ([]*v1alpha1.EtcdCluster, error) {
 	var clusters []*v1alpha1.EtcdCluster
 	var faults []error
 	for _, object := range objects {
-		if !strings.EqualFold(object.GetKind(), v1alpha1.KindCluster) && !strings.HasPrefix(object.GetAPIVersion(), v1alpha1.Group+"/") ||
-			object.GetKind() == v1alpha1.KindMember || object.GetKind() == v1alpha1.KindSnapshot {
-			continue
-		}
 		cluster, found := admit(schema, object, namespace)
 		for _, fault := range found {
 			faults = append(faults, fmt.Errorf("EtcdCluster %s: %s", cmp.Or(object.GetName(), "without a name"), fault))
@@ -53,6 +50,15 @@ func Read(in io.Reader, namespace string) ([]*v1alpha1.EtcdCluster, error) {
 	return clusters, errors.Join(faults...)
 }
 
+// meantAsCluster is also true of a cluster with a mistake in its kind or apiVersion, so that the mistake is reported.
+func meantAsCluster(object unstructured.Unstructured) bool {
+	kind := object.GetKind()
+	if kind == v1alpha1.KindMember || kind == v1alpha1.KindSnapshot {
+		return false
+	}
+	return strings.EqualFold(kind, v1alpha1.KindCluster) || strings.HasPrefix(object.GetAPIVersion(), v1alpha1.Group+"/")
+}
+
 func admit(schema *Schema, object unstructured.Unstructured, namespace string) (*v1alpha1.EtcdCluster, []string) {
 	if object.GetAPIVersion() != v1alpha1.APIVersion || object.GetKind() != v1alpha1.KindCluster {
 		return nil, []string{fmt.Sprintf("it has apiVersion %q and kind %q; use %s and %s", object.GetAPIVersion(), object.GetKind(), v1alpha1.APIVersion, v1alpha1.KindCluster)}
@@ -61,6 +67,9 @@ func admit(schema *Schema, object unstructured.Unstructured, namespace string) (
 		return nil, []string{"metadata.name: is required, and must be text"}
 	}
 	delete(object.Object, "status")
+	if faults := hugeQuantities(object.Object); len(faults) > 0 {
+		return nil, faults
+	}
 	if faults := schema.Admit(object.Object, nil); len(faults) > 0 {
 		return nil, faults
 	}
@@ -75,6 +84,7 @@ func admit(schema *Schema, object unstructured.Unstructured, namespace string) (
 	return cluster, nil
 }
 
+// readObjects returns the objects that are meant as clusters.
 func readObjects(in io.Reader) ([]unstructured.Unstructured, error) {
 	data, err := io.ReadAll(io.LimitReader(in, MaxBytes+1))
 	if err != nil {
@@ -88,22 +98,45 @@ func readObjects(in io.Reader) ([]unstructured.Unstructured, error) {
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(text))
 
 	var objects []unstructured.Unstructured
+	var kept size // The size of the documents that have a cluster in them.
 	for number := 1; ; number++ {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
 			return objects, nil
 		}
-		var object unstructured.Unstructured
+		var found []unstructured.Unstructured
 		if err == nil {
-			err = utilyaml.UnmarshalStrict(document, &object.Object)
-		}
-		list := &unstructured.UnstructuredList{Items: []unstructured.Unstructured{object}}
-		if err == nil && object.IsList() { // kubectl get prints one.
-			list, err = object.ToList()
+			found, err = readDocument(document, &kept)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("document %d: %w", number, err)
 		}
-		objects = append(objects, list.Items...)
+		objects = append(objects, found...)
 	}
+}
+
+// readDocument adds the document to kept if it returns any object of it.
+func readDocument(document []byte, kept *size) ([]unstructured.Unstructured, error) {
+	expanded, err := measure(document)
+	if err != nil {
+		return nil, err
+	}
+	var object unstructured.Unstructured
+	if err := utilyaml.UnmarshalStrict(document, &object.Object); err != nil {
+		return nil, err
+	}
+	list := &unstructured.UnstructuredList{Items: []unstructured.Unstructured{object}}
+	if object.IsList() { // kubectl get prints one.
+		if list, err = object.ToList(); err != nil {
+			return nil, err
+		}
+	}
+	found := slices.DeleteFunc(list.Items, func(item unstructured.Unstructured) bool { return !meantAsCluster(item) })
+	if len(found) == 0 {
+		return nil, nil
+	}
+	if err := kept.add(expanded); err != nil {
+		return nil, fmt.Errorf("the clusters so far are %w", err)
+	}
+	return found, nil
 }
