@@ -7,7 +7,6 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
-	"net"
 	"slices"
 	"strings"
 	"time"
@@ -77,10 +76,12 @@ func (a *Authority) Drop(fingerprints []string) *Authority {
 	signer.Chain = signer.Chain.Without(func(cert *x509.Certificate) bool {
 		return cert != a.Signer.Leaf() && slices.Contains(fingerprints, Fingerprint(cert))
 	})
-	if len(signer.Chain) == 1 {
-		return &Authority{Signer: &signer}
+	// The cross certificates stay as far back as a CA that is still trusted needs them.
+	cross := a.Cross
+	for len(cross) > 0 && !slices.ContainsFunc(signer.Chain[1:], func(ca *x509.Certificate) bool { return cross[len(cross)-1].CheckSignatureFrom(ca) == nil }) {
+		cross = cross[:len(cross)-1]
 	}
-	return &Authority{Signer: &signer, Cross: a.Cross}
+	return &Authority{Signer: &signer, Cross: cross}
 }
 
 // Issue signs a new key.
@@ -90,13 +91,7 @@ func (a *Authority) Issue(profile Profile, now time.Time) (*Pair, error) {
 		NotBefore: now.Add(-backdate), NotAfter: now.Add(leafLifetime),
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: profile.usages(), BasicConstraintsValid: true,
 	}
-	for _, host := range profile.Hosts {
-		if ip := net.ParseIP(host); ip != nil {
-			template.IPAddresses = append(template.IPAddresses, ip)
-		} else {
-			template.DNSNames = append(template.DNSNames, host)
-		}
-	}
+	addHosts(template, profile.Hosts...)
 	pair, err := issue(template, a.Signer)
 	if err != nil {
 		return nil, err
@@ -106,6 +101,8 @@ func (a *Authority) Issue(profile Profile, now time.Time) (*Pair, error) {
 }
 
 // Current reports whether pair is what Issue would make now, with over a third of its life left.
+// That includes the cross certificates: one that outlived a dropped CA would keep a client with old trust working
+// only until some later renewal, when nobody expects it to fail.
 func (a *Authority) Current(pair *Pair, profile Profile, now time.Time) bool {
 	if pair == nil {
 		return false
@@ -113,7 +110,7 @@ func (a *Authority) Current(pair *Pair, profile Profile, now time.Time) bool {
 	leaf := pair.Leaf()
 	return leaf.CheckSignatureFrom(a.Signer.Leaf()) == nil && profile.Check(pair, now) == nil &&
 		leaf.Subject.CommonName == profile.CommonName && len(leaf.DNSNames)+len(leaf.IPAddresses) == len(profile.Hosts) &&
-		leaf.NotAfter.Sub(now) > leafLifetime/3
+		leaf.NotAfter.Sub(now) > leafLifetime/3 && slices.EqualFunc(pair.Chain[1:], a.Cross, (*x509.Certificate).Equal)
 }
 
 // issue self-signs if signer is nil.

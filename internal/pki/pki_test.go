@@ -33,7 +33,7 @@ func TestALeafOfARotatedCAIsAcceptedByWhoeverTrustsAnEarlierOne(t *testing.T) {
 	if stranger := must(NewAuthority("test", nil, now)); len(stranger.Signer.Chain.Vouching(pair)) > 0 {
 		t.Error("a stranger vouches")
 	}
-	if kept := third.Drop(third.Signer.Chain.Fingerprints()); len(kept.Signer.Chain) != 1 || kept.Signer.Leaf() != third.Signer.Leaf() || kept.Cross != nil {
+	if kept := third.Drop(third.Signer.Chain.Fingerprints()); len(kept.Signer.Chain) != 1 || kept.Signer.Leaf() != third.Signer.Leaf() || len(kept.Cross) > 0 {
 		t.Error("Drop must leave the signer, and only it")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -41,8 +42,7 @@ func (p Profile) Check(pair *Pair, now time.Time) error {
 		return fmt.Errorf("its common name must be %s", p.CommonName)
 	}
 	for _, host := range p.Hosts {
-		// Only a wildcard covers an underscore, which no member's name has.
-		if leaf.VerifyHostname(strings.Replace(host, "*", "any_member", 1)) != nil {
+		if !covers(leaf, host) {
 			return fmt.Errorf("it lacks the name %s", host)
 		}
 	}
@@ -56,4 +56,26 @@ func (p Profile) Check(pair *Pair, now time.Time) error {
 		return errors.New("it lacks the usage client auth")
 	}
 	return nil
+}
+
+// ValidHost reports whether a certificate that names host would be accepted for it.
+func ValidHost(host string) bool {
+	cert := &x509.Certificate{}
+	addHosts(cert, host)
+	return covers(cert, host)
+}
+
+func addHosts(cert *x509.Certificate, hosts ...string) {
+	for _, host := range hosts {
+		if ip := net.ParseIP(host); ip != nil {
+			cert.IPAddresses = append(cert.IPAddresses, ip)
+		} else {
+			cert.DNSNames = append(cert.DNSNames, host)
+		}
+	}
+}
+
+func covers(cert *x509.Certificate, host string) bool {
+	// Only a wildcard covers an underscore, which no member's name has.
+	return cert.VerifyHostname(strings.Replace(host, "*", "any_member", 1)) == nil
 }
