@@ -32,7 +32,17 @@ type certificateSpec struct {
 // Certificate asks cert-manager for the certificate that goes into one of the cluster's Secrets.
 func (s *Set) Certificate(role SecretRole, issuer v1alpha1.IssuerRef, profile pki.Profile) {
 	name := s.IssuedName(role)
-	observed := s.observed.Certificates[name].Metadata()
+	s.certificate(name, issuer, profile, s.observed.Certificates[name].Metadata())
+}
+
+// AwaitCertificate counts a Certificate that another controller declares among the children whose metadata must be right.
+func (s *Set) AwaitCertificate(role SecretRole, issuer v1alpha1.IssuerRef, profile pki.Profile, observed *mc.Meta) {
+	count := len(s.children)
+	s.certificate(s.IssuedName(role), issuer, profile, observed)
+	s.children, s.slots = s.children[:count], s.slots[:count]
+}
+
+func (s *Set) certificate(name string, issuer v1alpha1.IssuerRef, profile pki.Profile, observed *mc.Meta) {
 	issuer.Kind = cmp.Or(issuer.Kind, "Issuer")
 	spec := certificateSpec{SecretName: name, CommonName: profile.CommonName, IssuerRef: issuer, Usages: []string{"digital signature", "client auth"}}
 	if profile.Server {

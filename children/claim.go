@@ -9,7 +9,10 @@ import (
 )
 
 // Volume says whose data is on a member's PVC. All but Name are empty until the member has started.
-type Volume struct{ Name, MemberID, ClusterID, Version string }
+type Volume struct {
+	Name, MemberID, ClusterID, Version string
+	Started                            bool
+}
 
 // Claim declares a member's PVC.
 func (s *Set) Claim(volume Volume) {
@@ -27,8 +30,11 @@ func (s *Set) Claim(volume Volume) {
 		claim.Spec = repeated
 	}
 	settled := s.add(slotVolumeClaims, claim, own{
-		labels:      map[string]string{v1alpha1.LabelMember: volume.Name},
-		annotations: map[string]string{NoteMemberID: volume.MemberID, NoteClusterID: volume.ClusterID, NoteVersion: volume.Version},
+		labels: map[string]string{v1alpha1.LabelMember: volume.Name},
+		annotations: map[string]string{
+			NoteMemberID: volume.MemberID, NoteClusterID: volume.ClusterID, NoteVersion: volume.Version,
+			NoteStarted: flag(volume.Started && volume.MemberID == ""),
+		},
 	}, observed.Metadata())
 
 	// The API server may refuse the size, and the rest of the update with it. So it goes in an update of its own.
@@ -44,3 +50,12 @@ func Requested(claim *Claim) resource.Quantity {
 	claim.Spec.Get("resources", &resources)
 	return resources.Requests[corev1.ResourceStorage]
 }
+
+// DeclaredClass returns the StorageClass that the hook asked for when it made a PVC, or nil for the default one.
+func DeclaredClass(claim *Claim) (class *string) {
+	mc.Repeat(&claim.Meta, claim.Spec).Get("storageClassName", &class)
+	return class
+}
+
+// MadeByHook reports whether the hook created a PVC. Of one that it has adopted, it never declares the access modes.
+func MadeByHook(claim *Claim) bool { return mc.Repeat(&claim.Meta, claim.Spec)["accessModes"] != nil }

@@ -1,6 +1,9 @@
 package children
 
 import (
+	"cmp"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -17,30 +20,27 @@ func (s *Set) Origins() []Origin {
 	var origins []Origin
 	user := &s.cluster.Spec.AdditionalMetadata
 	for i, child := range s.children {
-		slot, object := s.slots[i], child.Kind+"/"+child.Metadata.Name
+		top, object := s.slots[i], child.Kind+"/"+child.Metadata.Name
 		for _, key := range child.Metadata.Labels {
-			origins = append(origins, Origin{object, "label", key, layerOf(key, slot, slot.of(user).Labels, user.Labels)})
+			layer := layerOf(key, top, func(s slot) map[string]v1alpha1.LabelValue { return s.of(user).Labels })
+			origins = append(origins, Origin{object, "label", key, layer})
 		}
 		for _, key := range child.Metadata.Annotations {
-			origins = append(origins, Origin{object, "annotation", key, layerOf(key, slot, slot.of(user).Annotations, user.Annotations)})
+			layer := layerOf(key, top, func(s slot) map[string]v1alpha1.AnnotationValue { return s.of(user).Annotations })
+			origins = append(origins, Origin{object, "annotation", key, layer})
 		}
 	}
 	return origins
 }
 
-func layerOf[V ~string](key mc.Key, s slot, inSlot, shared map[string]V) string {
-	sets := func(layer map[string]V) bool {
-		value, ok := layer[key.Name]
-		return ok && string(value) == key.Value
-	}
-	switch {
-	case reserved(key.Name):
+func layerOf[V ~string](key mc.Key, s slot, keysOf func(slot) map[string]V) string {
+	if reserved(key.Name) {
 		return "hook"
-	case sets(inSlot):
-		return string(s)
-	case sets(shared):
-		return "shared"
-	default:
-		return "default"
 	}
+	for _, layer := range []slot{s, s.below(), slotShared} {
+		if value, ok := keysOf(layer)[key.Name]; ok && string(value) == key.Value {
+			return cmp.Or(string(layer), "shared")
+		}
+	}
+	return "default"
 }

@@ -29,6 +29,11 @@ func Inputs(inputs v1alpha1.PodInputs) string {
 	return strings.Join(digests, ",")
 }
 
+// TaskInputs digests what the user set that shapes a task Pod, so that one that is stuck is made anew after a correction.
+func TaskInputs(spec *v1alpha1.ClusterSpec) string {
+	return Digest(mc.Encode([]any{spec.PodInputs, spec.TaskResources}))
+}
+
 // Digest is a short hash, for telling whether something changed.
 func Digest(data []byte) string {
 	sum := sha256.Sum256(data)

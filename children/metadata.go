@@ -20,15 +20,46 @@ const (
 	slotBudget         slot = "podDisruptionBudget"
 	slotServiceAccount slot = "serviceAccount"
 	slotSecrets        slot = "secrets"
+	slotClientSecret   slot = "clientSecret"
 	slotSnapshots      slot = "snapshots"
 )
 
+// nameLabel is one of the descriptive defaults.
+const nameLabel = "app.kubernetes.io/name"
+
+// below returns the slot that this one overrides.
+func (s slot) below() slot {
+	if s == slotClientSecret {
+		return slotSecrets
+	}
+	return slotShared
+}
+
 func (s slot) of(all *v1alpha1.AdditionalMetadata) v1alpha1.Metadata {
-	return map[slot]v1alpha1.Metadata{
-		slotShared: all.Metadata, slotPods: all.Pods, slotVolumeClaims: all.VolumeClaims,
-		slotClientService: all.ClientService, slotPeerService: all.PeerService, slotMembers: all.Members,
-		slotBudget: all.PodDisruptionBudget, slotServiceAccount: all.ServiceAccount, slotSecrets: all.Secrets, slotSnapshots: all.Snapshots,
-	}[s]
+	switch s {
+	case slotPods:
+		return all.Pods
+	case slotVolumeClaims:
+		return all.VolumeClaims
+	case slotClientService:
+		return all.ClientService
+	case slotPeerService:
+		return all.PeerService
+	case slotMembers:
+		return all.Members
+	case slotBudget:
+		return all.PodDisruptionBudget
+	case slotServiceAccount:
+		return all.ServiceAccount
+	case slotSecrets:
+		return all.Secrets
+	case slotClientSecret:
+		return all.ClientSecret
+	case slotSnapshots:
+		return all.Snapshots
+	default:
+		return all.Metadata
+	}
 }
 
 // keySet is labels and annotations together.
@@ -45,7 +76,7 @@ type layer struct {
 	held keySet
 }
 
-// metadata merges the layers. Lowest first: descriptive defaults, shared keys, the kind's slot, the hook's own keys.
+// metadata merges the layers. Lowest first: descriptive defaults, shared keys, the kind's slot, the object's slot, the hook's own keys.
 // The EtcdCluster's own labels and annotations are no layer: deployment tools track objects by them.
 type metadata struct {
 	cluster *v1alpha1.EtcdCluster
@@ -58,7 +89,7 @@ func newMetadata(cluster *v1alpha1.EtcdCluster) *metadata {
 	m.layers[slotShared] = m.stack(layer{keySet: keySet{labels: mc.Keys{
 		{Name: "app.kubernetes.io/instance", Value: cluster.Name},
 		{Name: "app.kubernetes.io/managed-by", Value: "etcd-hook"},
-		{Name: "app.kubernetes.io/name", Value: "etcd"},
+		{Name: nameLabel, Value: "etcd"},
 	}}}, slotShared)
 	return m
 }
@@ -73,13 +104,21 @@ func (m *metadata) stack(below layer, s slot) layer {
 
 func (m *metadata) layer(s slot) layer {
 	if _, ok := m.layers[s]; !ok {
-		l := m.stack(m.layers[slotShared], s)
+		l := m.stack(m.layer(s.below()), s)
 		var held mc.Keys
 		l.annotations, held = m.screen(s, "annotations", l.annotations, s.checkAnnotation)
 		l.held.annotations = l.held.annotations.With(held)
 		m.layers[s] = l
 	}
 	return m.layers[s]
+}
+
+// setsLabel reports whether the user has a label in this slot, or in the shared keys.
+func (m *metadata) setsLabel(s slot, name string) bool {
+	all := &m.cluster.Spec.AdditionalMetadata
+	_, inSlot := s.of(all).Labels[name]
+	_, shared := all.Labels[name]
+	return inSlot || shared
 }
 
 // merge returns a child's labels and annotations. Every child of every kind passes through here.

@@ -79,7 +79,7 @@ func (s slot) checkAnnotation(key mc.Key) string {
 		if key.Name == corev1.DeprecatedAnnotationTopologyAwareHints {
 			return "use " + corev1.AnnotationTopologyMode
 		}
-	case slotSecrets:
+	case slotSecrets, slotClientSecret:
 		if strings.HasPrefix(key.Name, "cert-manager.io/") && key.Name != "cert-manager.io/allow-direct-injection" {
 			return "cert-manager keeps this prefix to itself on Secrets"
 		}

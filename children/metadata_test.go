@@ -70,7 +70,7 @@ func TestWhatHasLandedStays(t *testing.T) {
 func TestInputsAreStable(t *testing.T) {
 	inputs := v1alpha1.PodInputs{
 		Spread: v1alpha1.SpreadPreferred, Options: v1alpha1.Options{MaxTxnOps: 200},
-		Resources:       corev1.ResourceRequirements{Requests: corev1.ResourceList{"cpu": resource.MustParse("0.5"), "memory": resource.MustParse("1024Mi")}},
+		Resources:       v1alpha1.Resources{Requests: corev1.ResourceList{"cpu": resource.MustParse("0.5"), "memory": resource.MustParse("1024Mi")}},
 		Tolerations:     []corev1.Toleration{{Key: "a"}},
 		SecurityContext: &corev1.PodSecurityContext{},
 	}

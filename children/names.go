@@ -107,10 +107,12 @@ const (
 	PeerSecret   SecretRole = "peer-keys"
 	RootSecret   SecretRole = "root-tls"
 	ClientSecret SecretRole = "client-tls"
+	// TokenSecret has the key that signs login tokens. Only a cluster with auth gets one.
+	TokenSecret SecretRole = "token-key"
 )
 
 // SecretRoles lists them all.
-var SecretRoles = []SecretRole{CASecret, ServerSecret, PeerSecret, RootSecret, ClientSecret}
+var SecretRoles = []SecretRole{CASecret, ServerSecret, PeerSecret, RootSecret, ClientSecret, TokenSecret}
 
 // SecretName names one of the cluster's own Secrets.
 func (n Names) SecretName(role SecretRole) string { return n.Cluster + "-" + string(role) }

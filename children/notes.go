@@ -10,6 +10,8 @@ const (
 	NoteMemberID = v1alpha1.Group + "/member-id"
 	// NoteClusterID is beside it on the PVC.
 	NoteClusterID = v1alpha1.Group + "/cluster-id"
+	// NoteStarted stands in for both while the hook cannot reach etcd, and has only the kubelet's word that the member ran.
+	NoteStarted = v1alpha1.Group + "/started"
 	// NoteVersion is the version that a Pod should run, or that last ran on a PVC.
 	NoteVersion = v1alpha1.Group + "/version"
 
@@ -20,10 +22,11 @@ const (
 	noteHashCheckFlag = v1alpha1.Group + "/hash-check-flag"
 	notePeerCheckFlag = v1alpha1.Group + "/peer-check-flag"
 
-	// NoteInputs, NoteClientTrust, NotePeerTrust, NoteQuota and NoteRebuild say what a Pod was created with.
+	// NoteInputs, NoteClientTrust, NotePeerTrust, NoteTokenKey, NoteQuota and NoteRebuild say what a Pod was created with.
 	NoteInputs      = v1alpha1.Group + "/inputs"
 	NoteClientTrust = v1alpha1.Group + "/client-trust"
 	NotePeerTrust   = v1alpha1.Group + "/peer-trust"
+	NoteTokenKey    = v1alpha1.Group + "/token-key"
 	NoteQuota       = v1alpha1.Group + "/quota"
 	NoteRebuild     = v1alpha1.Group + "/rebuild"
 	// noteLeaves changes with the certificates, which makes the kubelet refresh them at once.
@@ -32,6 +35,8 @@ const (
 	// NoteRestart marks the one Pod that is about to be restarted, and says why.
 	NoteRestart = v1alpha1.Group + "/restart"
 
+	// NoteFounding is on the client Service for as long as it leads to no member.
+	NoteFounding = v1alpha1.Group + "/founding"
 	// NoteLearners names the learners that the budget is ready for.
 	NoteLearners = v1alpha1.Group + "/learners"
 	// NoteTarget names the member that a defragmentation Pod works on.
@@ -45,3 +50,11 @@ const (
 	RoleVoter   = "voter"
 	RoleLearner = "learner"
 )
+
+// flag is the value of a note that says yes or no. An empty note is left out.
+func flag(set bool) string {
+	if set {
+		return "true"
+	}
+	return ""
+}

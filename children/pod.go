@@ -3,6 +3,7 @@ package children
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
@@ -23,7 +25,7 @@ const defaultRepository = "gcr.io/etcd-development/etcd"
 // MemberPod is what the planner decides about a member's Pod.
 type MemberPod struct {
 	Name, MemberID string
-	Voter          bool
+	Voter, Started bool
 	// Version changes the image of an existing Pod in place.
 	Version string
 	Join    Join
@@ -34,10 +36,16 @@ type MemberPod struct {
 
 	// The rest is used only for a new Pod.
 	Inputs, ClientTrust, PeerTrust string
-	// VolumeSize is what the member really has, which may not be what the spec asks for.
-	VolumeSize resource.Quantity
-	// PrimerImage, if set, is the hook's image, whose join command starts etcd.
-	PrimerImage string
+	// TokenKey, if set, is a digest of the key with which the member signs login tokens.
+	TokenKey string
+	// Budget is for the volume that the member really has, which may not be what the spec asks for.
+	Budget space.Budget
+	// HookImage runs the init container that either of the next two asks for.
+	HookImage string
+	// Primed has the hook's join command start etcd.
+	Primed bool
+	// RaiseRevision, if set, is the least revision that the member may start with.
+	RaiseRevision int64
 	// Rebuild, if set, identifies a recovery: the member forgets all the others.
 	Rebuild string
 }
@@ -56,18 +64,17 @@ var Sealed = Join{"sealed=http://127.0.0.1:2380", StateExisting}
 
 // Pod declares a member's Pod.
 func (s *Set) Pod(member MemberPod) {
-	observed, spec := s.observed.Pods[member.Name], &s.cluster.Spec
-	quota := quotaFor(spec, member.VolumeSize)
+	observed := s.observed.Pods[member.Name]
 	keys := own{
 		labels: map[string]string{v1alpha1.LabelMember: member.Name, v1alpha1.LabelComponent: componentMember, v1alpha1.LabelRole: RoleLearner},
 		annotations: map[string]string{
 			NoteInputs: member.Inputs, NoteClientTrust: member.ClientTrust, NotePeerTrust: member.PeerTrust,
-			NoteQuota: strconv.FormatInt(quota, 10), NoteRebuild: member.Rebuild,
+			NoteTokenKey: member.TokenKey, NoteQuota: strconv.FormatInt(member.Budget.Quota, 10), NoteRebuild: member.Rebuild,
 		},
 	}
 	pod := object("v1", "Pod", member.Name, nil)
 	if observed == nil {
-		pod.Spec = s.memberPodSpec(member, quota)
+		pod.Spec = s.memberPodSpec(member)
 	} else {
 		for name := range keys.annotations {
 			keys.annotations[name] = observed.Note(name)
@@ -83,6 +90,7 @@ func (s *Set) Pod(member MemberPod) {
 	}
 	notes := keys.annotations
 	notes[NoteMemberID], notes[NoteVersion], notes[NoteRestart], notes[noteLeaves] = member.MemberID, member.Version, member.Restart, member.Leaves
+	notes[NoteStarted] = flag(member.Started && member.MemberID == "")
 	notes[NotePeers], notes[NoteState] = member.Join.Peers, member.Join.State
 	notes[noteHashCheckFlag], notes[notePeerCheckFlag] = versionedFlags(member.Version)
 	s.add(slotPods, pod, keys, observed.Metadata())
@@ -115,20 +123,17 @@ func (s *Set) image(version string) string {
 	return cmp.Or(s.cluster.Spec.ImageRepository, defaultRepository) + ":v" + version
 }
 
-// quotaFor leaves room for the second copy that defragmentation makes, and for the log.
-func quotaFor(spec *v1alpha1.ClusterSpec, volume resource.Quantity) int64 {
-	return cmp.Or(spec.Options.QuotaBackendBytes, min(volume.Value()/10*3, 2<<30))
-}
-
-func (s *Set) memberPodSpec(member MemberPod, quota int64) corev1.PodSpec {
+func (s *Set) memberPodSpec(member MemberPod) corev1.PodSpec {
 	container := s.container(EtcdContainer, s.image(member.Version))
 	container.Command = []string{"/usr/local/bin/etcd"}
-	container.Args, container.Env = s.etcdArgs(member, quota), s.etcdEnv(member.Name)
-	container.Resources = withDefaultRequests(s.cluster.Spec.Resources)
+	container.Args, container.Env = s.etcdArgs(member), s.etcdEnv(member.Name)
+	container.Resources = s.memberResources(member.Budget.Quota)
 	container.Ports = []corev1.ContainerPort{containerPort("client", ClientPort), containerPort("peer", PeerPort), containerPort("metrics", MetricsPort)}
 	container.ReadinessProbe = probe("/readyz", 1, 3)
-	// Five minutes: /livez blocks during a defragmentation, and a large database opens slowly.
-	container.LivenessProbe = probe("/livez", 10, 30)
+	// Nothing answers while etcd opens its database, and killing it would only start that over. So it gets a week.
+	container.StartupProbe = probe("/livez", 1, 7*24*60*60)
+	// Five minutes, and as much again for each 2Gi of quota, since /livez blocks during a defragmentation.
+	container.LivenessProbe = probe("/livez", 10, 30+int32(30*member.Budget.Quota/(2<<30)))
 
 	pod := s.podSpec(corev1.RestartPolicyAlways)
 	pod.Hostname, pod.Subdomain = member.Name, s.Cluster
@@ -137,8 +142,14 @@ func (s *Set) memberPodSpec(member MemberPod, quota int64) corev1.PodSpec {
 	s.mountSecret(&pod, &container, ServerSecret, serverTLSDir)
 	s.mountSecret(&pod, &container, PeerSecret, peerTLSDir)
 	s.mountSecret(&pod, &container, RootSecret, task.RootTLSDir)
-	if member.PrimerImage != "" {
-		s.prime(&pod, &container, member.PrimerImage)
+	if member.TokenKey != "" {
+		s.mountSecret(&pod, &container, TokenSecret, tokenDir)
+	}
+	if member.Primed {
+		s.prime(&pod, &container, member.HookImage)
+	}
+	if member.RaiseRevision != 0 {
+		s.raiseRevision(&pod, &container, member.HookImage, member.RaiseRevision)
 	}
 	pod.Containers = []corev1.Container{container}
 	return pod
@@ -151,8 +162,13 @@ func (s *Set) dataVolume(member string) corev1.VolumeSource {
 	return claimVolume(member, false)
 }
 
-func withDefaultRequests(resources corev1.ResourceRequirements) corev1.ResourceRequirements {
-	requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("128Mi")}
+// memberResources requests enough memory for etcd to map a full database, unless the user says otherwise.
+func (s *Set) memberResources(quota int64) corev1.ResourceRequirements {
+	resources, memory := corev1.ResourceRequirements(s.cluster.Spec.Resources), 128<<20+quota
+	if s.cluster.Spec.InMemory() {
+		memory += space.PeakLog
+	}
+	requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse(space.Mebibytes(memory))}
 	for name := range resources.Limits {
 		delete(requests, name) // Kubernetes requests the limit.
 	}
@@ -170,4 +186,11 @@ func probe(path string, periodSeconds, failures int32) *corev1.Probe {
 		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(MetricsPort), Scheme: corev1.URISchemeHTTP}},
 		PeriodSeconds: periodSeconds, FailureThreshold: failures, SuccessThreshold: 1, TimeoutSeconds: 2,
 	}
+}
+
+// HasStartupProbe reports whether a member's Pod gives etcd all the time that it needs to open its database.
+func HasStartupProbe(pod *Pod) bool {
+	var containers []corev1.Container
+	pod.Spec.Get("containers", &containers)
+	return slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.Name == EtcdContainer && c.StartupProbe != nil })
 }

@@ -59,6 +59,14 @@ func (s *Set) placeLikeMember(pod *corev1.PodSpec) {
 	apart := cmp.Or(pod.Affinity.PodAntiAffinity, &corev1.PodAntiAffinity{
 		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{Weight: 100, PodAffinityTerm: sameNode}},
 	})
+	for _, term := range apart.RequiredDuringSchedulingIgnoredDuringExecution {
+		// Such a term also keeps out every Pod that it matches, and task Pods have the user's shared labels.
+		if term.LabelSelector != nil {
+			term.LabelSelector.MatchExpressions = append(term.LabelSelector.MatchExpressions, metav1.LabelSelectorRequirement{
+				Key: v1alpha1.LabelComponent, Operator: metav1.LabelSelectorOpNotIn, Values: []string{ComponentTask},
+			})
+		}
+	}
 	if spec.Spread == v1alpha1.SpreadRequired {
 		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(apart.RequiredDuringSchedulingIgnoredDuringExecution, sameNode)
 	}

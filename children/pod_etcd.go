@@ -8,12 +8,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 const (
 	serverTLSDir = "/etc/etcd/server"
 	peerTLSDir   = "/etc/etcd/peer"
+	tokenDir     = "/etc/etcd/token"
 )
 
 // MaxLearners may join at once, from etcd 3.6 on. It must be the same on every member, and the leader sends each a snapshot.
@@ -27,13 +29,19 @@ const (
 	GatewayKeyKey  = "gateway.key"
 	// CrossKey is the signing CA, certified by the one before it.
 	CrossKey = "cross.crt"
+	// TokenKey is the one key of the TokenSecret.
+	TokenKey = "token.key"
 )
 
 // literal keeps the kubelet from expanding $(NAME) in a user's text.
 func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
-func (s *Set) etcdArgs(member MemberPod, quota int64) []string {
-	options := s.cluster.Spec.Options
+func (s *Set) etcdArgs(member MemberPod) []string {
+	options, snapshotCount := s.cluster.Spec.Options, member.Budget.SnapshotCount(&s.cluster.Spec)
+	if member.Rebuild != "" {
+		// The revision is raised next, outside the log. After a raft snapshot, joiners get the database and not the log.
+		snapshotCount = 1
+	}
 	args := []string{
 		"--name=" + member.Name,
 		"--data-dir=" + task.VolumeDir + "/" + task.DataDir,
@@ -52,8 +60,9 @@ func (s *Set) etcdArgs(member MemberPod, quota int64) []string {
 		flag  string
 		value int64
 	}{
-		{"quota-backend-bytes", quota},
-		{"snapshot-count", options.SnapshotCount},
+		{"quota-backend-bytes", member.Budget.Quota},
+		{"snapshot-count", snapshotCount},
+		{"max-wals", space.LogFiles},
 		{"max-request-bytes", options.MaxRequestBytes},
 		{"max-txn-ops", options.MaxTxnOps},
 		{"heartbeat-interval", options.HeartbeatInterval},
@@ -65,6 +74,10 @@ func (s *Set) etcdArgs(member MemberPod, quota int64) []string {
 	}
 	if member.Rebuild != "" {
 		args = append(args, "--force-new-cluster")
+	}
+	if member.TokenKey != "" {
+		// etcd's default tokens live in one member's memory. Signed ones work on every member, but use does not prolong them.
+		args = append(args, "--auth-token=jwt,sign-method=HS256,ttl=24h,priv-key="+tokenDir+"/"+TokenKey)
 	}
 	if s.cluster.Spec.TLS.Disabled {
 		return args

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
@@ -18,11 +19,11 @@ const (
 	TaskContainer    = "task"
 )
 
-// PrimerContainer is the init container of a joiner's first Pod.
-const PrimerContainer = "primer"
-
-// revisionBump moves a restored cluster past any revision that a client has seen: a week of 1,600 writes a second.
-const revisionBump = "1000000000"
+// Init containers of members' Pods: of a joiner's first, and of a survivor's after a recovery.
+const (
+	PrimerContainer = "primer"
+	RaiseContainer  = "raise-revision"
+)
 
 // Long work runs in bare Pods, because a Job's template cannot take a metadata edit.
 
@@ -32,7 +33,7 @@ func (s *Set) SnapshotPod(snapshot, image string, save task.Save) {
 	s.mountSecret(&pod, &container, RootSecret, task.RootTLSDir)
 	reach(&pod, &container, save.Destination, false)
 	pod.Containers = []corev1.Container{container}
-	s.taskPod(SnapshotPodName(snapshot), pod, nil)
+	s.taskPod(SnapshotPodName(snapshot), pod, map[string]string{NoteInputs: TaskInputs(&s.cluster.Spec)})
 }
 
 // DefragPod declares the Pod that defragments a member.
@@ -41,15 +42,15 @@ func (s *Set) DefragPod(member, image string, evenLeader bool) {
 	container := s.taskContainer(TaskContainer, image, task.Task{Defragment: &task.Defragment{Endpoint: s.ClientURL(member), EvenLeader: evenLeader}})
 	s.mountSecret(&pod, &container, RootSecret, task.RootTLSDir)
 	pod.Containers = []corev1.Container{container}
-	s.taskPod(s.DefragPodName(), pod, map[string]string{NoteTarget: member})
+	s.taskPod(s.DefragPodName(), pod, map[string]string{NoteTarget: member, NoteInputs: TaskInputs(&s.cluster.Spec)})
 }
 
 // RestorePod declares the Pod that fills the first member's volume. The etcdutl is that of the version that will run there.
-func (s *Set) RestorePod(member, image, version, inputs string) {
+func (s *Set) RestorePod(member, image, version, inputs string, budget space.Budget) {
 	restore, pod := s.cluster.Spec.Bootstrap.Restore, s.podSpec(corev1.RestartPolicyNever)
 	s.placeLikeMember(&pod) // The volume is made where this Pod lands.
 
-	fetch := s.taskContainer(FetchContainer, image, task.Task{Fetch: &restore})
+	fetch := s.taskContainer(FetchContainer, image, task.Task{Fetch: &task.Fetch{Restore: restore, Budget: budget}})
 	mount(&pod, &fetch, "data", task.VolumeDir, claimVolume(member, false))
 	data := slices.Clone(fetch.VolumeMounts)
 	reach(&pod, &fetch, restore.Source, true)
@@ -59,9 +60,9 @@ func (s *Set) RestorePod(member, image, version, inputs string) {
 		"/usr/local/bin/etcdutl", "snapshot", "restore", task.VolumeDir + "/" + task.StagingSnapshot,
 		"--data-dir=" + task.VolumeDir + "/" + task.StagingData,
 		"--name=" + member, "--initial-cluster=" + member + "=" + s.PeerURL(member), "--initial-advertise-peer-urls=" + s.PeerURL(member),
-		s.tokenFlag(), "--bump-revision=" + revisionBump, "--mark-compacted",
+		s.tokenFlag(),
 	}
-	etcdutl.Resources, etcdutl.VolumeMounts = withDefaultRequests(s.cluster.Spec.Resources), data
+	etcdutl.Resources, etcdutl.VolumeMounts = s.taskResources(), data
 
 	install := s.taskContainer(TaskContainer, image, task.Task{Install: true})
 	install.VolumeMounts = data
@@ -79,6 +80,14 @@ func (s *Set) prime(pod *corev1.PodSpec, etcd *corev1.Container, image string) {
 	etcd.Command = append([]string{task.ProgramDir + "/" + task.Program, "join"}, etcd.Command...)
 }
 
+// raiseRevision has the hook's program move the revision of a member's data before etcd starts.
+func (s *Set) raiseRevision(pod *corev1.PodSpec, etcd *corev1.Container, image string, revision int64) {
+	raise := s.taskContainer(RaiseContainer, image, task.Task{RaiseRevision: revision})
+	raise.Resources = etcd.Resources
+	raise.VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: task.VolumeDir}}
+	pod.InitContainers = append(pod.InitContainers, raise)
+}
+
 func (s *Set) taskPod(name string, spec corev1.PodSpec, notes map[string]string) {
 	observed, pod := s.observed.Pods[name], object("v1", "Pod", name, spec)
 	if observed != nil {
@@ -87,15 +96,30 @@ func (s *Set) taskPod(name string, spec corev1.PodSpec, notes map[string]string)
 			notes[note] = observed.Note(note)
 		}
 	}
-	s.add(slotSnapshots, pod, own{labels: map[string]string{v1alpha1.LabelComponent: ComponentTask}, annotations: notes}, observed.Metadata())
+	labels := map[string]string{v1alpha1.LabelComponent: ComponentTask}
+	if !s.metadata.setsLabel(slotSnapshots, nameLabel) {
+		labels[nameLabel] = "etcd-task" // Selectors of the user's that are meant for members must not match it.
+	}
+	s.add(slotSnapshots, pod, own{labels: labels, annotations: notes}, observed.Metadata())
 }
 
 func (s *Set) taskContainer(name, image string, work task.Task) corev1.Container {
 	container := s.container(name, image)
 	container.Args = []string{"task"}
 	container.Env = []corev1.EnvVar{{Name: task.Variable, Value: literal(string(mc.Encode(work)))}}
-	container.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m"), corev1.ResourceMemory: resource.MustParse("96Mi")}
+	container.Resources = s.taskResources()
 	return container
+}
+
+// taskResources has limits by default, since a ResourceQuota on limits refuses a Pod without them.
+func (s *Set) taskResources() corev1.ResourceRequirements {
+	if set := s.cluster.Spec.TaskResources; len(set.Requests)+len(set.Limits) > 0 {
+		return corev1.ResourceRequirements(set)
+	}
+	return corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m"), corev1.ResourceMemory: resource.MustParse("96Mi")},
+		Limits:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("512Mi")},
+	}
 }
 
 // reach gives a container the volume or the credentials of a location. A missing Secret

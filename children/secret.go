@@ -9,5 +9,13 @@ func (s *Set) Secret(role SecretRole, contents map[string]string) {
 	secret := object("v1", "Secret", s.SecretName(role), nil)
 	secret.Type, secret.StringData = string(corev1.SecretTypeTLS), contents
 	secret.Metadata.OwnerReferences = s.retention(observed)
-	s.add(slotSecrets, secret, own{}, observed)
+	slot := slotSecrets
+	switch role {
+	case ClientSecret:
+		slot = slotClientSecret
+	case TokenSecret:
+		secret.Type = string(corev1.SecretTypeOpaque)
+	default:
+	}
+	s.add(slot, secret, own{}, observed)
 }

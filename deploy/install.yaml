@@ -126,6 +126,52 @@ spec:
                         letters, digits, hyphens, underscores and dots, after an optional
                         DNS prefix and a slash''.format([self.filter(k, format.qualifiedName().validate(k.lowerAscii()).hasValue())[0]])'
                       rule: self.all(k, !format.qualifiedName().validate(k.lowerAscii()).hasValue())
+                  clientSecret:
+                    description: For the Secret CLUSTER-client-tls alone. Its keys override
+                      those of secrets.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          description: AnnotationValue is the value of an annotation.
+                          maxLength: 65536
+                          type: string
+                        description: Annotations, with the same reserved keys. A value
+                          has at most 64 KiB.
+                        maxProperties: 512
+                        type: object
+                        x-kubernetes-validations:
+                        - messageExpression: '''the key %s is reserved for the operator''.format([self.filter(k,
+                            k.startsWith(''etcdhook.io/'') || k.startsWith(''metacontroller.k8s.io/'')
+                            || k == ''controller-uid'')[0]])'
+                          rule: self.all(k, !(k.startsWith('etcdhook.io/') || k.startsWith('metacontroller.k8s.io/')
+                            || k == 'controller-uid'))
+                        - messageExpression: '''the key %s is malformed: use at most
+                            63 letters, digits, hyphens, underscores and dots, after
+                            an optional DNS prefix and a slash''.format([self.filter(k,
+                            format.qualifiedName().validate(k.lowerAscii()).hasValue())[0]])'
+                          rule: self.all(k, !format.qualifiedName().validate(k.lowerAscii()).hasValue())
+                      labels:
+                        additionalProperties:
+                          description: LabelValue is the value of a label.
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          type: string
+                        description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
+                          and controller-uid, are reserved.
+                        maxProperties: 512
+                        type: object
+                        x-kubernetes-validations:
+                        - messageExpression: '''the key %s is reserved for the operator''.format([self.filter(k,
+                            k.startsWith(''etcdhook.io/'') || k.startsWith(''metacontroller.k8s.io/'')
+                            || k == ''controller-uid'')[0]])'
+                          rule: self.all(k, !(k.startsWith('etcdhook.io/') || k.startsWith('metacontroller.k8s.io/')
+                            || k == 'controller-uid'))
+                        - messageExpression: '''the key %s is malformed: use at most
+                            63 letters, digits, hyphens, underscores and dots, after
+                            an optional DNS prefix and a slash''.format([self.filter(k,
+                            format.qualifiedName().validate(k).hasValue())[0]])'
+                          rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                    type: object
                   clientService:
                     description: For the Service that applications use.
                     properties:
@@ -1470,7 +1516,8 @@ spec:
                 description: etcd's own users and roles.
                 properties:
                   enabled:
-                    description: Require a user for every request.
+                    description: Require a user for every request. Turning it on restarts
+                      the members, one at a time, so that they share login tokens.
                     type: boolean
                   rootCredentialsSecretRef:
                     description: A Secret whose key password is root's password. Changing
@@ -1598,6 +1645,12 @@ spec:
                   restore:
                     description: Start from a snapshot.
                     properties:
+                      clusterID:
+                        description: |-
+                          Whose snapshots latest chooses from, where several clusters have written to the folder. It is the metadata.uid
+                          of the EtcdCluster that wrote them, which is in each file's name. Without it, such a restore stops and lists them.
+                        maxLength: 64
+                        type: string
                       latest:
                         description: Take the newest scheduled snapshot in the folder
                           that source names, such as PREFIX/NAMESPACE/CLUSTER.
@@ -1688,6 +1741,9 @@ spec:
                         with latest its folder'
                       rule: (has(self.source.s3) && has(self.source.s3.key)) || (has(self.source.pvc)
                         && has(self.source.pvc.subPath))
+                    - message: 'clusterID chooses among the snapshots of a folder: set
+                        latest to true, or remove clusterID'
+                      rule: '!has(self.clusterID) || (has(self.latest) && self.latest)'
                 required:
                 - restore
                 type: object
@@ -1932,8 +1988,9 @@ spec:
                     - revision
                     type: string
                   autoCompactionRetention:
-                    description: 'How much history stays: a duration for periodic, a
-                      count for revision. "0" never compacts. Unset means 1h.'
+                    description: |-
+                      How much history stays: a duration for periodic, a count for revision. Unset means 1h.
+                      When the quota is nearly full, the oldest history goes sooner. "0" keeps all history, even then.
                     maxLength: 24
                     pattern: ^([0-9]{1,9}|([0-9]{1,5}[hms]){1,3})$
                     type: string
@@ -1962,14 +2019,15 @@ spec:
                     type: integer
                   quotaBackendBytes:
                     description: |-
-                      The database size at which etcd refuses writes, at most half of storage.size.
+                      The database size at which etcd refuses writes. storage.size must be at least twice this, plus 384Mi.
                       Unset means 30% of the volume that a Pod starts with, up to 2Gi.
                     format: int64
                     maximum: 1099511627776
                     minimum: 1048576
                     type: integer
                   snapshotCount:
-                    description: The number of writes between raft snapshots.
+                    description: The most writes between raft snapshots. Fewer are used
+                      if the log of that many might not fit the volume.
                     format: int64
                     minimum: 1
                     type: integer
@@ -2015,8 +2073,9 @@ spec:
                 minimum: 0
                 type: integer
               resources:
-                description: The etcd container's resources. CPU and memory that have
-                  neither a request nor a limit request 100m and 128Mi.
+                description: |-
+                  The etcd container's resources. With neither a request nor a limit, CPU requests 100m, and memory requests
+                  128Mi plus the quota; with storage.medium Memory, 512Mi more for the log.
                 properties:
                   claims:
                     description: |-
@@ -2074,6 +2133,44 @@ spec:
                       More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: 'requests.cpu is above limits.cpu, so no Pod could be made:
+                    lower the request to the limit, or raise the limit'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || !(has(self.requests) && has(self.limits)
+                    && 'cpu' in self.requests && 'cpu' in self.limits && quantity(string(self.requests['cpu'])).isGreaterThan(quantity(string(self.limits['cpu']))))
+                - message: 'requests.cpu is above limits.cpu, so no Pod could be made:
+                    lower the request to the limit, or raise the limit'
+                  rule: '!(has(self.requests) && has(self.limits) && ''cpu'' in self.requests
+                    && ''cpu'' in self.limits && quantity(string(self.requests[''cpu''])).isGreaterThan(quantity(string(self.limits[''cpu'']))))
+                    || (has(oldSelf.requests) && has(oldSelf.limits) && ''cpu'' in oldSelf.requests
+                    && ''cpu'' in oldSelf.limits && quantity(string(oldSelf.requests[''cpu''])).isGreaterThan(quantity(string(oldSelf.limits[''cpu'']))))'
+                - message: 'requests.memory is above limits.memory, so no Pod could
+                    be made: lower the request to the limit, or raise the limit'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || !(has(self.requests) && has(self.limits)
+                    && 'memory' in self.requests && 'memory' in self.limits && quantity(string(self.requests['memory'])).isGreaterThan(quantity(string(self.limits['memory']))))
+                - message: 'requests.memory is above limits.memory, so no Pod could
+                    be made: lower the request to the limit, or raise the limit'
+                  rule: '!(has(self.requests) && has(self.limits) && ''memory'' in self.requests
+                    && ''memory'' in self.limits && quantity(string(self.requests[''memory''])).isGreaterThan(quantity(string(self.limits[''memory'']))))
+                    || (has(oldSelf.requests) && has(oldSelf.limits) && ''memory'' in
+                    oldSelf.requests && ''memory'' in oldSelf.limits && quantity(string(oldSelf.requests[''memory''])).isGreaterThan(quantity(string(oldSelf.limits[''memory'']))))'
+                - message: 'requests.ephemeral-storage is above limits.ephemeral-storage,
+                    so no Pod could be made: lower the request to the limit, or raise
+                    the limit'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || !(has(self.requests) && has(self.limits)
+                    && 'ephemeral-storage' in self.requests && 'ephemeral-storage' in
+                    self.limits && quantity(string(self.requests['ephemeral-storage'])).isGreaterThan(quantity(string(self.limits['ephemeral-storage']))))
+                - message: 'requests.ephemeral-storage is above limits.ephemeral-storage,
+                    so no Pod could be made: lower the request to the limit, or raise
+                    the limit'
+                  rule: '!(has(self.requests) && has(self.limits) && ''ephemeral-storage''
+                    in self.requests && ''ephemeral-storage'' in self.limits && quantity(string(self.requests[''ephemeral-storage''])).isGreaterThan(quantity(string(self.limits[''ephemeral-storage'']))))
+                    || (has(oldSelf.requests) && has(oldSelf.limits) && ''ephemeral-storage''
+                    in oldSelf.requests && ''ephemeral-storage'' in oldSelf.limits &&
+                    quantity(string(oldSelf.requests[''ephemeral-storage''])).isGreaterThan(quantity(string(oldSelf.limits[''ephemeral-storage'']))))'
               securityContext:
                 description: |-
                   Replaces the default of user, group and fsGroup 65532. Use {} to leave the IDs to the platform, as OpenShift needs.
@@ -2331,13 +2428,21 @@ spec:
                     - type: string
                     default: 10Gi
                     description: |-
-                      The size of each volume, at least 256Mi. Raising it expands the volumes online, where their class allows.
-                      Lowering it applies to new members only.
+                      The size of each volume, at least 1Gi. Raising it expands the volumes online, where their class allows.
+                      Lowering it applies to new members only, and none is added whose volume would be too small for the data.
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
-                    - message: 'must be at least 256Mi: etcd''s log alone takes 128Mi'
-                      rule: quantity(string(self)).compareTo(quantity('256Mi')) >= 0
+                    - message: 'must be at least 1Gi: under load, etcd''s log alone
+                        takes 512Mi'
+                      optionalOldSelf: true
+                      rule: oldSelf.hasValue() || quantity(string(self)).compareTo(quantity('1Gi'))
+                        >= 0
+                    - message: 'must be at least 1Gi: under load, etcd''s log alone
+                        takes 512Mi'
+                      rule: quantity(string(self)).compareTo(quantity('1Gi')) >= 0 ||
+                        quantity(string(self)).compareTo(quantity(string(oldSelf)))
+                        >= 0
                   storageClassName:
                     description: The StorageClass of new volumes. Unset means the default
                       class. Existing volumes keep theirs until their member is replaced.
@@ -2357,6 +2462,105 @@ spec:
                     a new cluster'
                   rule: (has(self.medium) && self.medium == 'Memory') == (has(oldSelf.medium)
                     && oldSelf.medium == 'Memory')
+              taskResources:
+                description: |-
+                  The resources of each container of snapshot, restore and defragmentation Pods. Changing them restarts no member.
+                  Unset means requests of 50m CPU and 96Mi, and limits of 1 CPU and 512Mi.
+                properties:
+                  claims:
+                    description: |-
+                      Claims lists the names of resources, defined in spec.resourceClaims,
+                      that are used by this container.
+  
+                      This field depends on the
+                      DynamicResourceAllocation feature gate.
+  
+                      This field is immutable. It can only be set for containers.
+                    items:
+                      description: ResourceClaim references one entry in PodSpec.ResourceClaims.
+                      properties:
+                        name:
+                          description: |-
+                            Name must match the name of one entry in pod.spec.resourceClaims of
+                            the Pod where this field is used. It makes that resource available
+                            inside a container.
+                          type: string
+                        request:
+                          description: |-
+                            Request is the name chosen for a request in the referenced claim.
+                            If empty, everything from the claim is made available, otherwise
+                            only the result of this request.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  limits:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: |-
+                      Limits describes the maximum amount of compute resources allowed.
+                      More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                    type: object
+                  requests:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                      x-kubernetes-int-or-string: true
+                    description: |-
+                      Requests describes the minimum amount of compute resources required.
+                      If Requests is omitted for a container, it defaults to Limits if that is explicitly specified,
+                      otherwise to an implementation-defined value. Requests cannot exceed Limits.
+                      More info: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: 'requests.cpu is above limits.cpu, so no Pod could be made:
+                    lower the request to the limit, or raise the limit'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || !(has(self.requests) && has(self.limits)
+                    && 'cpu' in self.requests && 'cpu' in self.limits && quantity(string(self.requests['cpu'])).isGreaterThan(quantity(string(self.limits['cpu']))))
+                - message: 'requests.cpu is above limits.cpu, so no Pod could be made:
+                    lower the request to the limit, or raise the limit'
+                  rule: '!(has(self.requests) && has(self.limits) && ''cpu'' in self.requests
+                    && ''cpu'' in self.limits && quantity(string(self.requests[''cpu''])).isGreaterThan(quantity(string(self.limits[''cpu'']))))
+                    || (has(oldSelf.requests) && has(oldSelf.limits) && ''cpu'' in oldSelf.requests
+                    && ''cpu'' in oldSelf.limits && quantity(string(oldSelf.requests[''cpu''])).isGreaterThan(quantity(string(oldSelf.limits[''cpu'']))))'
+                - message: 'requests.memory is above limits.memory, so no Pod could
+                    be made: lower the request to the limit, or raise the limit'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || !(has(self.requests) && has(self.limits)
+                    && 'memory' in self.requests && 'memory' in self.limits && quantity(string(self.requests['memory'])).isGreaterThan(quantity(string(self.limits['memory']))))
+                - message: 'requests.memory is above limits.memory, so no Pod could
+                    be made: lower the request to the limit, or raise the limit'
+                  rule: '!(has(self.requests) && has(self.limits) && ''memory'' in self.requests
+                    && ''memory'' in self.limits && quantity(string(self.requests[''memory''])).isGreaterThan(quantity(string(self.limits[''memory'']))))
+                    || (has(oldSelf.requests) && has(oldSelf.limits) && ''memory'' in
+                    oldSelf.requests && ''memory'' in oldSelf.limits && quantity(string(oldSelf.requests[''memory''])).isGreaterThan(quantity(string(oldSelf.limits[''memory'']))))'
+                - message: 'requests.ephemeral-storage is above limits.ephemeral-storage,
+                    so no Pod could be made: lower the request to the limit, or raise
+                    the limit'
+                  optionalOldSelf: true
+                  rule: oldSelf.hasValue() || !(has(self.requests) && has(self.limits)
+                    && 'ephemeral-storage' in self.requests && 'ephemeral-storage' in
+                    self.limits && quantity(string(self.requests['ephemeral-storage'])).isGreaterThan(quantity(string(self.limits['ephemeral-storage']))))
+                - message: 'requests.ephemeral-storage is above limits.ephemeral-storage,
+                    so no Pod could be made: lower the request to the limit, or raise
+                    the limit'
+                  rule: '!(has(self.requests) && has(self.limits) && ''ephemeral-storage''
+                    in self.requests && ''ephemeral-storage'' in self.limits && quantity(string(self.requests[''ephemeral-storage''])).isGreaterThan(quantity(string(self.limits[''ephemeral-storage'']))))
+                    || (has(oldSelf.requests) && has(oldSelf.limits) && ''ephemeral-storage''
+                    in oldSelf.requests && ''ephemeral-storage'' in oldSelf.limits &&
+                    quantity(string(oldSelf.requests[''ephemeral-storage''])).isGreaterThan(quantity(string(oldSelf.limits[''ephemeral-storage'']))))'
               tls:
                 description: Certificates. The default is mutual TLS for clients and
                   peers, from a CA that the cluster has to itself.
@@ -2451,6 +2655,18 @@ spec:
                       type: string
                     maxItems: 32
                     type: array
+                    x-kubernetes-validations:
+                    - messageExpression: '''%s is no DNS name or IP address: write it
+                        like etcd.example.com, *.example.com or ::1''.format([self.filter(h,
+                        !(h.contains('':'') ? isIP(h) : !h.contains(''..'') && !h.contains(''.-'')))[0]])'
+                      optionalOldSelf: true
+                      rule: 'oldSelf.hasValue() || self.all(h, (h.contains('':'') ?
+                        isIP(h) : !h.contains(''..'') && !h.contains(''.-'')))'
+                    - messageExpression: '''%s is no DNS name or IP address: write it
+                        like etcd.example.com, *.example.com or ::1''.format([self.filter(h,
+                        !(h.contains('':'') ? isIP(h) : !h.contains(''..'') && !h.contains(''.-'')))[0]])'
+                      rule: 'self.all(h, (h.contains('':'') ? isIP(h) : !h.contains(''..'')
+                        && !h.contains(''.-'')) || h in oldSelf)'
                   peer:
                     description: Certificates of the peer port.
                     properties:
@@ -2720,12 +2936,18 @@ spec:
                 description: |-
                   The etcd version, such as 3.6.17. A leading v is accepted. Changing it upgrades or downgrades
                   the cluster one member at a time; a path that etcd does not support is held before any Pod stops.
+                  Patches before 3.5.25 and 3.6.6 are refused, except on a cluster that has one already.
                 maxLength: 16
                 type: string
                 x-kubernetes-validations:
-                - message: must be a full etcd version such as 3.6.17, in 3.5 (from
-                    3.5.11), 3.6 or 3.7
-                  rule: self.matches('^v?3[.](5[.](1[1-9]|[2-9][0-9]|[1-9][0-9]{2})|[67][.](0|[1-9][0-9]{0,2}))$')
+                - message: must be a full etcd version such as 3.6.17, in 3.5, 3.6 or
+                    3.7
+                  rule: self.matches('^v?3[.][567][.](0|[1-9][0-9]{0,2})$')
+                - message: 'this patch of etcd mishandles learners, which can crash
+                    a member or block a recovery: use 3.5.25 or later, or 3.6.6 or later'
+                  optionalOldSelf: true
+                  rule: '!self.matches(''^v?3[.](5[.](1?[0-9]|2[0-4])|6[.][0-5])$'')
+                    || (oldSelf.hasValue() && oldSelf.value() == self)'
             required:
             - version
             type: object
@@ -2742,6 +2964,21 @@ spec:
                 defragmentation and catching up need room for a second copy'
               rule: '!has(self.options) || !has(self.options.quotaBackendBytes) || quantity(string(self.storage.size)).asApproximateFloat()
                 >= 2.0 * double(self.options.quotaBackendBytes)'
+            - messageExpression: '''this options.quotaBackendBytes needs a storage.size
+                of at least %dMi: twice the quota, and 384Mi for the log''.format([(self.options.quotaBackendBytes
+                + 524287) / 524288 + 384])'
+              optionalOldSelf: true
+              rule: oldSelf.hasValue() || !has(self.options) || !has(self.options.quotaBackendBytes)
+                || quantity(string(self.storage.size)).asApproximateFloat() >= 2.0 *
+                double(self.options.quotaBackendBytes) + 402653184.0
+            - messageExpression: '''this options.quotaBackendBytes needs a storage.size
+                of at least %dMi: twice the quota, and 384Mi for the log''.format([(self.options.quotaBackendBytes
+                + 524287) / 524288 + 384])'
+              rule: '!has(self.options) || !has(self.options.quotaBackendBytes) || quantity(string(self.storage.size)).asApproximateFloat()
+                >= 2.0 * double(self.options.quotaBackendBytes) + 402653184.0 || (has(oldSelf.options)
+                && has(oldSelf.options.quotaBackendBytes) && oldSelf.options.quotaBackendBytes
+                >= self.options.quotaBackendBytes && quantity(string(self.storage.size)).compareTo(quantity(string(oldSelf.storage.size)))
+                >= 0)'
             - message: 'TLS cannot be turned on or off on an existing cluster: take
                 a snapshot and restore it into a new one'
               rule: (has(self.tls) && has(self.tls.disabled) && self.tls.disabled) ==
@@ -2790,6 +3027,22 @@ spec:
                 description: etcd's cluster ID, from the first quorum on.
                 maxLength: 16
                 type: string
+              compaction:
+                description: The last time that the hook dropped history early, because
+                  the quota was nearly full.
+                properties:
+                  revision:
+                    description: The history before this revision is gone.
+                    format: int64
+                    type: integer
+                  time:
+                    description: When it happened.
+                    format: date-time
+                    type: string
+                required:
+                - revision
+                - time
+                type: object
               conditions:
                 description: Available, Progressing, Degraded and MetadataApplied; also
                   BackupSucceeding while spec.backup is set.
@@ -2896,6 +3149,7 @@ spec:
                 type: array
               nextMember:
                 description: The number of the next member. Numbers are never reused.
+                  It is set once the cluster is known to have had a quorum.
                 format: int32
                 type: integer
               observedGeneration:
@@ -2903,7 +3157,8 @@ spec:
                 format: int64
                 type: integer
               readyMembers:
-                description: The number of voters that answer and follow the leader.
+                description: The number of voters that serve linearizable reads and
+                  keep up with the leader.
                 format: int32
                 type: integer
               recovery:
@@ -2917,6 +3172,11 @@ spec:
                   phase:
                     description: Stopping, Rebuilding, Growing or Done.
                     type: string
+                  revision:
+                    description: The revision that the rebuilt cluster goes on from.
+                      It is above any that the lost members gave out.
+                    format: int64
+                    type: integer
                   step:
                     description: Counts the phases of all recoveries so far, so that
                       none can be repeated.
@@ -2963,8 +3223,9 @@ spec:
                 >= oldSelf.nextMember)'
             - message: recovery only moves forward; this answer was stale and will be
                 retried
-              rule: '!has(oldSelf.recovery) || (has(self.recovery) && self.recovery.step
-                >= oldSelf.recovery.step)'
+              rule: '!has(oldSelf.recovery) || (has(self.recovery) && (self.recovery.step
+                > oldSelf.recovery.step || (self.recovery.step == oldSelf.recovery.step
+                && self.recovery.?revision.orValue(0) == oldSelf.recovery.?revision.orValue(0))))'
         required:
         - spec
         type: object
@@ -3514,6 +3775,7 @@ metadata:
     etcdhook.io/hook: etcd-hook
 spec:
   generateSelector: true
+  resyncPeriodSeconds: 30
   parentResource:
     apiVersion: etcdhook.io/v1alpha1
     resource: etcdclusters
@@ -3577,6 +3839,7 @@ metadata:
     etcdhook.io/hook: etcd-hook
 spec:
   generateSelector: true
+  resyncPeriodSeconds: 300
   parentResource:
     apiVersion: etcdhook.io/v1alpha1
     resource: etcdsnapshots

@@ -63,6 +63,13 @@ func NewHandler[O any](hook Hook[O], options Options) http.Handler {
 		}
 		return hook.Customize(&request)
 	})
+	serve("decorate", func(_ *http.Request, body body) (any, error) {
+		var request DecorateRequest[O]
+		if err := body.decode(&request); err != nil {
+			return nil, err
+		}
+		return hook.Decorate(&request)
+	})
 	return router
 }
 

@@ -27,6 +27,10 @@ func (f hookFunc) Customize(*CustomizeRequest) (*CustomizeResponse, error) {
 	return &CustomizeResponse{}, nil
 }
 
+func (f hookFunc) Decorate(*DecorateRequest[objects]) (*DecorateResponse, error) {
+	return &DecorateResponse{}, nil
+}
+
 func handlerOf(hook hookFunc, token func() (string, error)) http.Handler {
 	return NewHandler(hook, Options{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(), Token: token})
 }
@@ -145,7 +149,7 @@ func TestAnOverloadedHookSaysWhenToComeBack(t *testing.T) {
 
 func TestOnlyTheHooksNeedTheToken(t *testing.T) {
 	handler := handlerOf(answerEmpty, func() (string, error) { return "the-token", nil })
-	for _, path := range []string{"/sync", "/customize"} {
+	for _, path := range []string{"/sync", "/customize", "/decorate"} {
 		for header, status := range map[string]int{"": 401, "Bearer ": 401, "Bearer wrong": 401, "the-token": 401, "Bearer the-token": 200} {
 			request := post(t, path, strings.NewReader("{}"))
 			request.Header.Set("Authorization", header)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 const (
@@ -56,6 +58,11 @@ func (m *Meta) lastApplied() *previous {
 // Terminating reports whether the object is being deleted. Metacontroller no longer updates it.
 func (m *Meta) Terminating() bool { return !m.DeletionTimestamp.IsZero() }
 
+// OwnedBy reports whether an object with this UID is among its owners.
+func (m *Meta) OwnedBy(uid types.UID) bool {
+	return slices.ContainsFunc(m.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.UID == uid })
+}
+
 // DeclaredLabels returns the labels of the hook's last applied answer.
 func (m *Meta) DeclaredLabels() Keys { return m.lastApplied().Metadata.Labels }
 
@@ -75,14 +82,16 @@ func (m *Meta) HoldsStringData() bool { return m.lastApplied().StringData != nil
 
 // Matches reports whether the object has the desired keys, and no keys that are left over from an earlier answer.
 func (m *Meta) Matches(desired ChildMeta) bool {
-	declared := m.DeclaredLabels()
-	count := len(declared)
-	if _, added := declared.Lookup(OwnerLabel); added {
-		count--
+	// Metacontroller adds one key of its own to what was declared.
+	same := func(declared, desired Keys, added string) bool {
+		count := len(declared)
+		if _, has := declared.Lookup(added); has {
+			count--
+		}
+		return count == len(desired) && declared.Contains(desired)
 	}
 	return m.Labels.Contains(desired.Labels) && m.Annotations.Contains(desired.Annotations) &&
-		count == len(desired.Labels) && declared.Contains(desired.Labels) &&
-		slices.Equal(m.DeclaredAnnotations(), desired.Annotations)
+		same(m.DeclaredLabels(), desired.Labels, OwnerLabel) && same(m.DeclaredAnnotations(), desired.Annotations, DecoratorAnnotation)
 }
 
 // ServerSideApplied reports whether Metacontroller wrote this child with --apply-strategy=server-side-apply,

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,6 +19,7 @@ import (
 type Hook[O any] interface {
 	Sync(ctx context.Context, request *SyncRequest[O]) (*SyncResponse, error)
 	Customize(request *CustomizeRequest) (*CustomizeResponse, error)
+	Decorate(request *DecorateRequest[O]) (*DecorateResponse, error)
 }
 
 // SyncRequest is a parent and what exists for it. Its parts come from separate caches, and any may lag.
@@ -34,12 +36,22 @@ type SyncRequest[O any] struct {
 // Controller is the part of a CompositeController that says how it calls the hook.
 type Controller struct {
 	Spec struct {
-		Hooks struct {
+		ResyncPeriodSeconds float64 `json:"resyncPeriodSeconds"`
+		Hooks               struct {
 			Sync *struct {
 				Version string `json:"version"`
 			} `json:"sync"`
 		} `json:"hooks"`
 	} `json:"spec"`
+}
+
+// Resync returns the ResyncAfterSeconds that gets a sync within this time. If the controller's own period
+// sees to that, it asks for none, which would only add a second series of syncs.
+func (c Controller) Resync(within time.Duration) float64 {
+	if period := c.Spec.ResyncPeriodSeconds; period > 0 && period <= within.Seconds() {
+		return 0
+	}
+	return within.Seconds()
 }
 
 func (c Controller) speaksV2() bool {

@@ -1,6 +1,8 @@
 package sync
 
 import (
+	"cmp"
+	"crypto/rand"
 	"fmt"
 	"unicode/utf8"
 
@@ -36,6 +38,35 @@ func (c *cluster) rootPassword() (secret *children.Secret, fault string) {
 // credentialsVersion tells that the password may have changed, and gives away nothing about it.
 func credentialsVersion(secret *children.Secret) string {
 	return secret.UID + "/" + secret.ResourceVersion
+}
+
+// planTokenKey makes the key with which members sign login tokens, so that each accepts those of the others.
+func (p *tlsPlanner) planTokenKey() {
+	if !p.Spec.Auth.Enabled {
+		return
+	}
+	if key := p.secret(children.TokenSecret).Get(children.TokenKey); len(key) > 0 {
+		p.result.tokenKey = children.Digest(key)
+	} else {
+		p.result.writes[children.TokenSecret] = map[string]string{children.TokenKey: rand.Text() + rand.Text()}
+	}
+}
+
+// tokenKeyChanged: etcd reads the key only as it starts.
+func (c *cluster) tokenKeyChanged(m *member) bool {
+	keyIsDue := c.Spec.Auth.Enabled && c.certificates.tokenKey == ""
+	return !keyIsDue && m.podNote(children.NoteTokenKey) != c.certificates.tokenKey
+}
+
+// deniedAdvice is for a cluster whose auth came with a snapshot, or was turned on by hand.
+func (c *cluster) deniedAdvice() string {
+	remedy := "Give the operator's client certificate the common name root"
+	if c.Spec.TLS.Disabled {
+		remedy = "That needs TLS. Restore into a cluster without tls.disabled"
+	}
+	anyMember := cmp.Or(c.first((*member).running), &member{name: "MEMBER"})
+	return fmt.Sprintf("etcd has auth on, and the hook cannot log in as root. %s, or turn auth off with: "+
+		"kubectl -n %s exec -it %s -- etcdctl --user root auth disable", remedy, c.Namespace, anyMember.name)
 }
 
 func (c *cluster) configureAuth() *step {

@@ -26,11 +26,13 @@ func captured(name string) ([]byte, fixedEtcd) {
 	must(0, mc.Decode(body, &request))
 	parent := must(decodeParent(request.Parent)).cluster
 	id := func(text string) etcd.ID { return etcd.ID(must(strconv.ParseUint(text, 16, 64))) }
-	view := etcd.View{ClusterID: id(parent.Status.ClusterID), Quorum: true, Reports: map[string]etcd.Report{}}
+	view := etcd.View{ClusterID: id(parent.Status.ClusterID), Quorum: true, Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}
 	leader := id(request.Children.Members[parent.Status.Leader].Spec.ID)
+	connected := &etcd.Metrics{}
 	for _, m := range parent.Status.Members {
+		view.Metrics[m.Name], connected.Peers = connected, append(connected.Peers, id(m.ID))
 		view.Members = append(view.Members, etcd.Member{ID: id(m.ID), PeerURL: children.NamesOf(parent).PeerURL(m.Name), Started: true})
-		view.Reports[m.Name] = etcd.Report{ID: id(m.ID), Leader: leader, Version: etcd.ParseVersion(m.Version), Storage: etcd.Version{Minor: 6}}
+		view.Reports[m.Name] = etcd.Report{ID: id(m.ID), Leader: leader, Serves: true, Version: etcd.ParseVersion(m.Version), Storage: etcd.Version{Minor: 6}}
 	}
 	return body, fixedEtcd{view: view}
 }

@@ -21,6 +21,7 @@ const (
 
 	noQuorum    = "NoQuorum"
 	unreachable = "Unreachable"
+	authDenied  = "AuthDenied"
 )
 
 func condition(kind string, status metav1.ConditionStatus, reason, message string) metav1.Condition {
@@ -46,8 +47,12 @@ func (c *cluster) available(step *step) metav1.Condition {
 		return is(no, "Corrupt", "The CORRUPT alarm blocks reads and writes. See the Degraded condition.")
 	case c.view.Quorum && c.first((*member).ready) == nil:
 		return is(no, "NotReady", "etcd has quorum. Waiting for a Pod to be Ready, so that the Service has an endpoint.")
+	case c.view.Quorum && c.seenClosed():
+		return is(no, "Founding", "etcd has quorum. Waiting for Service "+c.ClientService()+" to lead to the members. "+c.seeEvents())
 	case c.view.Quorum:
 		return is(yes, "Quorum", "etcd has quorum.")
+	case c.view.Denied && c.kubeletSeesQuorum():
+		return is(unknown, authDenied, c.deniedAdvice())
 	case len(c.view.Reports) == 0 && c.kubeletSeesQuorum():
 		return is(unknown, unreachable, fmt.Sprintf("The Pods are Ready, but the hook cannot reach etcd. Let it through to port %d, "+
 			"in NetworkPolicies and any service mesh.", children.ClientPort))

@@ -29,11 +29,31 @@ func (h *Hook) Customize(request *mc.CustomizeRequest) (*mc.CustomizeResponse, e
 		{APIVersion: "v1", Resource: "namespaces", Names: []string{children.RetainerNamespace}},
 		{APIVersion: "v1", Resource: "persistentvolumeclaims", Namespace: namespace, LabelSelector: labelled},
 	}
+	if mayAdopt(&parent.cluster.Status) {
+		rules = append(rules, mc.RelatedRule{APIVersion: "v1", Resource: "persistentvolumeclaims", Namespace: namespace, Names: memberNames(parent.cluster)})
+	}
+	if issued := issuedIdentities(parent.cluster); h.CertManager && len(issued) > 0 {
+		rule := mc.RelatedRule{APIVersion: "cert-manager.io/v1", Resource: "certificates", Namespace: namespace}
+		for _, id := range issued {
+			rule.Names = append(rule.Names, id.source)
+		}
+		rules = append(rules, rule)
+	}
 	// By name, which is cheaper: Metacontroller tries each changed object against every parent's rules.
 	if names := secretNames(parent.cluster); len(names) > 0 {
 		rules = append(rules, mc.RelatedRule{APIVersion: "v1", Resource: "secrets", Namespace: namespace, Names: names})
 	}
 	return &mc.CustomizeResponse{RelatedResources: rules}, nil
+}
+
+// memberNames finds the PVCs that lack even the cluster's label, such as one that was bound to an old volume by hand.
+// A rule cannot match a prefix, and one for the whole namespace could make a request too large.
+func memberNames(cluster *v1alpha1.EtcdCluster) []string {
+	names, of := make([]string, 256), children.NamesOf(cluster)
+	for number := range names {
+		names[number] = of.MemberName(number)
+	}
+	return names
 }
 
 func secretNames(cluster *v1alpha1.EtcdCluster) []string {

@@ -25,7 +25,7 @@ func (c *cluster) declare(step *step) *children.Set {
 	}
 
 	if c.keepsRestorePod(step) {
-		set.RestorePod(c.MemberName(0), c.image, c.path.target.String(), c.restoreInputs())
+		set.RestorePod(c.MemberName(0), c.image, c.path.target.String(), c.restoreInputs(), c.restoreBudget())
 	}
 	if c.keepsDefragPod(step) {
 		set.DefragPod(cmp.Or(step.defragment, &member{}).name, c.image, len(c.voters()) == 1)
@@ -34,43 +34,20 @@ func (c *cluster) declare(step *step) *children.Set {
 		set.Snapshot(slot)
 	}
 	set.KeepStrangers()
+	c.awaitCertificates(set)
 	return set
 }
 
 // declareShared starts a set with what belongs to no one member.
 func (c *cluster) declareShared() *children.Set {
 	set := children.NewSet(c.EtcdCluster, c.have, c.related)
-	set.Services()
+	set.Services(c.closedToClients())
 	set.ServiceAccount()
 	// A learner that has started is about to vote, and the budget must be ready before it does.
 	learners := names(c.where(func(m *member) bool { return !m.voter && (m.started || c.budgeted(m)) }))
 	set.Budget(quorum(len(c.voters())+len(learners)), learners)
 	c.certificates.declare(set)
 	return set
-}
-
-// keepsClaim leaves a PVC out only on etcd's word that its member is gone, and never makes a second one for a voter.
-func (c *cluster) keepsClaim(m *member) bool {
-	if c.have.Claims[m.name] == nil {
-		joining := c.view.Quorum && !m.gone && !m.voter
-		founding := !c.formed && len(c.Status.Founders) == 0 && !c.awaitsAdoption() && slices.Contains(c.founders(), m.name)
-		return !c.Spec.InMemory() && !m.started && (joining || founding)
-	}
-	recovering := c.recoveryPhase() != "" && c.recoveryPhase() != v1alpha1.RecoveryDone
-	clusterID := m.claimNote(children.NoteClusterID)
-	return !c.view.Quorum || m.listed != nil || recovering || clusterID != "" && clusterID != c.view.ClusterID.String()
-}
-
-func (c *cluster) volume(m *member) children.Volume {
-	if !m.started {
-		return children.Volume{Name: m.name}
-	}
-	return children.Volume{
-		Name:      m.name,
-		MemberID:  cmp.Or(m.claimNote(children.NoteMemberID), m.id),
-		ClusterID: cmp.Or(m.claimNote(children.NoteClusterID), c.clusterID()),
-		Version:   m.ran.String(),
-	}
 }
 
 func (c *cluster) keepsPod(m *member, step *step) bool {
@@ -103,8 +80,8 @@ func (c *cluster) mayStart(m *member) bool {
 
 func (c *cluster) memberPod(m *member, step *step) children.MemberPod {
 	pod := children.MemberPod{Name: m.name, Voter: m.voter, Join: c.join(m), Leaves: c.certificates.leaves}
-	if m.started {
-		pod.MemberID = cmp.Or(m.podNote(children.NoteMemberID), m.id)
+	if m.started && !m.unverified {
+		pod.Started, pod.MemberID = true, cmp.Or(m.podNote(children.NoteMemberID), m.id)
 	}
 	version := m.podVersion()
 	if m == step.upgrade || version == (etcd.Version{}) {
@@ -115,11 +92,9 @@ func (c *cluster) memberPod(m *member, step *step) children.MemberPod {
 		pod.Restart = step.message
 	}
 	if m.pod == nil {
-		pod.Inputs, pod.VolumeSize, pod.Rebuild = c.inputs, c.volumeSize(m), c.rebuildNote()
-		if c.primes(m) {
-			pod.PrimerImage = c.image
-		}
-		pod.ClientTrust, pod.PeerTrust = c.certificates.trust.client, c.certificates.trust.peer
+		pod.Inputs, pod.Budget, pod.Rebuild = c.inputs, c.budgetForNewPod(m), c.rebuildNote()
+		pod.HookImage, pod.Primed, pod.RaiseRevision = c.image, c.primes(m), c.revisionToRaise(m)
+		pod.ClientTrust, pod.PeerTrust, pod.TokenKey = c.certificates.trust.client, c.certificates.trust.peer, c.certificates.tokenKey
 	}
 	return pod
 }

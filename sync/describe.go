@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-
-	"github.com/etcd-hook/etcd-hook/children"
 )
 
 // describeUnhealthy has a sentence for each member that is not healthy.
@@ -22,6 +20,11 @@ func (c *cluster) describeUnhealthy() string {
 	return strings.Join(sentences, " ")
 }
 
+// describeObstacles says why the members cannot do without one of them.
+func (c *cluster) describeObstacles() string {
+	return strings.TrimSpace(c.describeUnhealthy() + " " + c.describeLinks())
+}
+
 func (c *cluster) describe(m *member) string {
 	switch {
 	case m.lost != "":
@@ -34,8 +37,12 @@ func (c *cluster) describe(m *member) string {
 		return "its Pod is terminating"
 	case c.corrupt(m):
 		return "it has raised the CORRUPT alarm"
+	case c.defragmenting(m) && m.running():
+		return "it is being defragmented"
 	case m.report != nil && (m.report.Leader == 0 || !c.view.Quorum):
 		return "it has no leader"
+	case m.report != nil && m.voter && !m.report.Serves:
+		return "it names a leader, but its reads time out"
 	case m.report != nil:
 		return "it is catching up"
 	case m.ready():
@@ -43,7 +50,7 @@ func (c *cluster) describe(m *member) string {
 	case m.running():
 		return "it runs, but does not answer yet"
 	default:
-		return cmp.Or(podTrouble(m.pod, children.EtcdContainer), "it is starting")
+		return cmp.Or(m.trouble(), "it is starting")
 	}
 }
 
@@ -71,8 +78,9 @@ func list(items []string) string {
 }
 
 // clip keeps someone else's text from taking over a message.
-func clip(text string) string {
-	const most = 400
+func clip(text string) string { return clipTo(400, text) }
+
+func clipTo(most int, text string) string {
 	if len(text) > most {
 		return strings.ToValidUTF8(text[:most], "") + "…"
 	}

@@ -4,12 +4,56 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
 // A cluster is founded by handshake: declare the founders' PVCs; once they are observed, write status.founders;
 // once that is observed, declare the Pods. The API server lets founders be written only once,
 // so a request that can start a Pod with state "new" always knows that the volumes existed.
+//
+// The client Service leads nowhere until status shows the first quorum and no Pod says "new" any more.
+// So whatever happens while the hook is away, no write that came through it can be lost to a second founding.
+
+// formationRecorded: status shows that the cluster has had a quorum. The API server never lets it forget that.
+func formationRecorded(status *v1alpha1.ClusterStatus) bool {
+	return status.ClusterID != "" || status.NextMember > 0
+}
+
+// showsFormation looks for traces of a quorum on the children, since status may be stale or lost, and etcd out of reach.
+// A Pod is Ready only with quorum. A volume whose contents are unknown may hold a cluster, so it counts too.
+func (c *cluster) showsFormation() bool {
+	for name, claim := range c.have.Claims {
+		if _, isMember := c.MemberNumber(name); isMember && (notedAsStarted(&claim.Meta) || !c.madeHere(claim)) {
+			return true
+		}
+	}
+	for name, pod := range c.have.Pods {
+		if _, isMember := c.MemberNumber(name); isMember && (notedAsStarted(&pod.Meta) || ready(pod)) {
+			return true
+		}
+	}
+	return false
+}
+
+func notedAsStarted(object *mc.Meta) bool {
+	return object != nil && (object.Note(children.NoteMemberID) != "" || object.Note(children.NoteStarted) != "")
+}
+
+// closedToClients says whether the client Service is still to lead nowhere. Once it is open, it stays so.
+func (c *cluster) closedToClients() bool {
+	if c.have.Services[c.ClientService()] != nil && !c.seenClosed() {
+		return false
+	}
+	canFound := func(m *member) bool { return m.live() && m.podNote(children.NoteState) == children.StateNew }
+	return !formationRecorded(&c.Status) || c.first(canFound) != nil
+}
+
+func (c *cluster) seenClosed() bool {
+	service := c.have.Services[c.ClientService()]
+	return service != nil && service.Note(children.NoteFounding) != ""
+}
 
 func (c *cluster) founders() []string {
 	if len(c.Status.Founders) > 0 {
@@ -80,6 +124,9 @@ func (c *cluster) join(m *member) children.Join {
 		return children.Join{Peers: c.peers(c.where(func(*member) bool { return true })), State: children.StateExisting}
 	case current.State == children.StateExisting, current.State == children.StateNew && !c.formed:
 		return current
+	case current.State == children.StateNew && c.clusterID() == "":
+		// Only the kubelet has seen the quorum. The hook has never reached etcd, so the members are still the founders.
+		return children.Join{Peers: current.Peers, State: children.StateExisting}
 	case !c.formed && c.Spec.Bootstrap == nil:
 		founders := c.where(func(m *member) bool { return slices.Contains(c.Status.Founders, m.name) })
 		return children.Join{Peers: c.peers(founders), State: children.StateNew}
@@ -101,7 +148,7 @@ func (c *cluster) totalLoss() bool {
 		return c.formed && c.first((*member).live) == nil
 	}
 	return (c.formed || len(c.Status.Founders) > 0) && len(c.view.Reports) == 0 && !c.awaitsAdoption() &&
-		!slices.ContainsFunc(c.members, func(m *member) bool { return m.claim != nil })
+		!slices.ContainsFunc(c.members, func(m *member) bool { return m.claim != nil || c.mayGetNewClaim(m) })
 }
 
 func (c *cluster) stopOnTotalLoss() *step {

@@ -26,14 +26,17 @@ func (c *cluster) roomForLearner() bool {
 	if c.path.floor > 5 && c.path.target.Minor > 5 {
 		most = children.MaxLearners
 	}
-	return len(c.learners()) < min(most, c.size()-c.keepers()) && c.leader != nil && !c.Spec.Paused && len(c.foreigners) == 0 &&
-		c.first(func(m *member) bool { return !m.voter && (m.pod != nil || m.started) }) == nil &&
-		(voters == 1 || c.steadyVoters(nil) >= quorum(voters+1))
+	needed := len(c.learners()) < min(most, c.size()-c.keepers())
+	allowed := c.leader != nil && !c.Spec.Paused && len(c.foreigners) == 0
+	batchIsOpen := c.first(func(m *member) bool { return !m.voter && (m.pod != nil || m.started) }) == nil
+	// The hook need not reach a member that is to go, or it could never be replaced. etcd checks its own connections.
+	connected := c.where(func(m *member) bool { return m.voter && (m.steady || m.doomed != "" && m.ready()) })
+	return needed && allowed && batchIsOpen && (voters == 1 || len(connected) >= quorum(voters+1)) && c.whyGrowthHeld() == ""
 }
 
 // grow adds one learner. etcd goes first, so a PVC that it does not list never joined.
 func (c *cluster) grow() *step {
-	if c.keepers() >= c.size() {
+	if c.keepers() >= c.size() || c.whyGrowthHeld() != "" {
 		return nil
 	}
 	name, reason, why := c.MemberName(c.nextMember()), "Growing", "the cluster is too small"
@@ -76,7 +79,7 @@ func (c *cluster) settleLearners() *step {
 }
 
 func (c *cluster) primerFails(m *member) bool {
-	return m.live() && !c.primes(m) && c.unschedulableFor(m) == 0 && podTrouble(m.pod, children.PrimerContainer) != ""
+	return m.live() && !c.primes(m) && c.unschedulableFor(m.pod) == 0 && podTrouble(m.pod, children.PrimerContainer) != ""
 }
 
 // primes says whether a new Pod for this member starts through the primer, which saves a joiner 7 s.
@@ -97,11 +100,16 @@ func (c *cluster) budgeted(m *member) bool {
 	return budget != nil && slices.Contains(strings.Split(budget.Note(children.NoteLearners), ","), m.name)
 }
 
-// makeRoom removes a live member before its replacement has joined, when every node that would do is taken.
+// makeRoom removes a live member before its replacement has joined, if that is known to give the replacement a node.
+// A Pod also finds none for a missing StorageClass, or while an autoscaler starts one, and then a good copy would go for nothing.
 func (c *cluster) makeRoom(learner *member) *step {
 	old, voters := c.first(func(m *member) bool { return m.doomed != "" }), len(c.voters())
-	if old == nil || c.unschedulableFor(learner) < crowdedAfter || voters < max(c.size(), minToRestart) || c.steadyVoters(nil) < voters {
+	if old == nil || c.unschedulableFor(learner.pod) < crowdedAfter || voters < max(c.size(), minToRestart) || c.steadyVoters(nil) < voters {
 		return nil
 	}
-	return c.remove(old, "Replacing", old.doomed+", and its replacement finds no node")
+	if c.crowdedOut(learner) {
+		return c.remove(old, "Replacing", old.doomed+", and its replacement finds no node")
+	}
+	return wait("Replacing", "%s stays until its replacement has joined. %s Correct that, or add a node. If %[1]s itself takes the room, delete its Pod and any PVC.",
+		old.name, c.describeUnhealthy())
 }

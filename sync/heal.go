@@ -8,9 +8,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
 )
 
-const replacementRequested = "its replacement was requested"
+const (
+	// stalledAfter is how long a member may fail to serve while the others do, before it is restarted.
+	stalledAfter = 2 * time.Minute
+	// killedExitCode is that of a process that got SIGKILL.
+	killedExitCode = 137
+)
 
 // whyDoomed says why a member is to be replaced. A live one is replaced by adding first, and a dead one by removing first.
 func (c *cluster) whyDoomed(m *member) string {
@@ -23,11 +29,13 @@ func (c *cluster) whyDoomed(m *member) string {
 	case c.corrupt(m) && c.corruptionIsClear():
 		return "its data is corrupt"
 	case slices.ContainsFunc(c.requested(v1alpha1.RequestReplace), func(target string) bool { return target == m.name || target == m.id }):
-		return replacementRequested
-	case patience != nil && m.voter && c.unschedulableFor(m) > patience.Duration:
+		return "its replacement was requested"
+	case patience != nil && m.voter && c.unschedulableFor(m.pod) > patience.Duration:
 		return "its Pod has found no node for " + patience.Duration.String()
+	case c.hasWrongClass(m):
+		return "its PVC got no volume, and storage.storageClassName has changed"
 	case c.Spec.InMemory() && m.live() && m.started:
-		return c.whyRecreate(m)
+		return cmp.Or(c.whyRecreate(m), c.whyStuck(m))
 	}
 	return ""
 }
@@ -37,24 +45,49 @@ func (c *cluster) corruptionIsClear() bool {
 	return len(c.where(func(m *member) bool { return m.voter && !c.corrupt(m) })) >= quorum(len(c.voters()))
 }
 
-func (c *cluster) unschedulableFor(m *member) time.Duration {
-	if !m.live() {
-		return 0
+// whyStuck says why only a new process or Pod can mend a member whose spec has not changed.
+func (c *cluster) whyStuck(m *member) string {
+	if m.healthy || !m.live() || m.ready() || !m.voter || m.lost != "" || c.corrupt(m) {
+		return ""
 	}
-	if scheduled := m.pod.Status.Condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
-		return c.now.Sub(scheduled.LastTransitionTime)
+	if c.stalled(m) {
+		return "it has stopped serving"
 	}
-	return 0
+	exit := cmp.Or(m.container().State.Terminated, m.container().LastState.Terminated)
+	if exit != nil && exit.ExitCode == killedExitCode && exit.Reason != "OOMKilled" && m.report == nil && !children.HasStartupProbe(m.pod) && !c.podHoldsData(m) {
+		return "its Pod gives etcd too little time to open its database"
+	}
+	return ""
+}
+
+// stalled: this process has served, and now has not for a long time in which others did. One that has never served
+// may be opening or receiving a large database, which a restart would only begin again.
+func (c *cluster) stalled(m *member) bool {
+	// Only the kubelet changes this condition, so a silent node does not show here.
+	failing := m.pod.Status.Condition(corev1.ContainersReady)
+	if !m.running() || c.leader == nil || failing.Status != corev1.ConditionFalse || failing.LastTransitionTime.Sub(m.runningSince()) <= 2*time.Second {
+		return false
+	}
+	othersServing := c.where(func(other *member) bool {
+		return other.voter && other.ready() && c.now.Sub(other.pod.Status.Condition(corev1.PodReady).LastTransitionTime) > stalledAfter
+	})
+	return c.now.Sub(failing.LastTransitionTime) > stalledAfter && len(othersServing) >= quorum(len(c.voters()))
+}
+
+// deposeStalled lets a leader that goes on sending heartbeats, but cannot serve, be restarted like any member.
+func (c *cluster) deposeStalled() *step {
+	if why := c.whyStuck(c.leader); why != "" && c.connectedVoters(c.leader) >= quorum(len(c.voters())) {
+		return c.moveLeader("Rolling", why)
+	}
+	return nil
 }
 
 // removeDead goes before adding, which etcd refuses while one of three voters is down.
 func (c *cluster) removeDead() *step {
 	dead := cmp.Or(
 		c.first(func(m *member) bool { return m.lost != "" }),
-		// One that is Ready and has merely not answered is still a good copy, unless the user says otherwise.
-		c.first(func(m *member) bool {
-			return m.doomed != "" && m.voter && !m.healthy && (m.report != nil || !m.ready() || m.doomed == replacementRequested)
-		}))
+		// One that is Ready and has merely missed an answer is still a good copy, so its replacement joins first.
+		c.first(func(m *member) bool { return m.doomed != "" && m.voter && !m.healthy && !m.ready() }))
 	if dead == nil {
 		return nil
 	}

@@ -29,10 +29,12 @@ type Etcd interface {
 type Config struct {
 	Etcd Etcd
 	// Image is the hook's own, in which it runs snapshots, restores and defragmentation.
-	Image   string
-	Now     func() time.Time
-	Log     *slog.Logger
-	Metrics prometheus.Registerer
+	Image string
+	// CertManager says that the controller for cert-manager's Certificates is installed.
+	CertManager bool
+	Now         func() time.Time
+	Log         *slog.Logger
+	Metrics     prometheus.Registerer
 }
 
 // Hook keeps no state that an answer depends on. Any replica can answer any request.
@@ -69,27 +71,50 @@ func (h *Hook) Sync(ctx context.Context, request *Request) (*mc.SyncResponse, er
 
 func (h *Hook) syncCluster(ctx context.Context, parent *v1alpha1.EtcdCluster, request *Request) (*mc.SyncResponse, error) {
 	memo := h.recent.get(parent)
-	c, err := newCluster(parent, request, h.Now(), h.Image, &memo.certificates)
+	c, err := newCluster(parent, request, h.Now(), setup{h.Image, h.CertManager}, &memo.certificates)
 	if err != nil {
 		return nil, err
 	}
 	c.observe(h.Etcd.Observe(ctx, c.target))
 
 	step := c.plan()
-	if step.change != nil && !request.DryRun {
+	if !request.DryRun {
+		h.compact(ctx, c)
 		h.act(ctx, c, step)
 	}
 
 	set := c.declare(step)
 	status := c.report(step, set)
+	written := c.leader != nil && c.leader.report.Revision != memo.revision
+	if written {
+		memo.revision = c.leader.report.Revision
+	}
 	if !request.DryRun {
 		h.record(c, step, status, memo)
 	}
-	return &mc.SyncResponse{Status: status, Children: set.Children(), ResyncAfterSeconds: c.resyncAfter(step, set).Seconds()}, nil
+	resync := request.Controller.Resync(c.resyncAfter(step, set, written))
+	return &mc.SyncResponse{Status: status, Children: set.Children(), ResyncAfterSeconds: resync}, nil
+}
+
+// compact stops at the first call that fails. The next sync plans them again.
+func (h *Hook) compact(ctx context.Context, c *cluster) {
+	for _, change := range c.planCompaction() {
+		if h.Etcd.Apply(ctx, c.target, c.leader.endpoint, change) != nil {
+			return
+		}
+		if change.Kind == etcd.Compact {
+			c.compactedTo = change.Revision
+			h.Log.Info("Dropped the oldest history, as the quota is nearly full.", "cluster", c.Namespace+"/"+c.Cluster, "reason", "Compacting", "revision", change.Revision)
+			h.steps.WithLabelValues("Compacting").Inc()
+		}
+	}
 }
 
 // act makes the step's change in etcd, and looks again, so that the same answer can follow up on it.
 func (h *Hook) act(ctx context.Context, c *cluster, step *step) {
+	if step.change == nil {
+		return
+	}
 	// A member can believe for good that a restarted peer is not connected, and then refuses
 	// every change of membership. Each has its own belief, and any may serve those changes.
 	others := c.where(func(m *member) bool { return m != c.leader && m.voter && m.steady && m.listed.ID != step.change.Member })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
@@ -23,6 +24,7 @@ type member struct {
 	record   *children.Member
 	listed   *etcd.Member
 	report   *etcd.Report
+	metrics  *etcd.Metrics
 	endpoint etcd.Endpoint
 
 	id    string
@@ -30,9 +32,11 @@ type member struct {
 	voter bool
 	// gone: etcd itself says that it is no member, or a recovery has left it behind.
 	gone bool
-	// started: its volume has held data, so it must never start on an empty one.
+	// started: its volume has held data, or may have, so it must never start on an empty one.
 	started bool
-	// healthy: it answers, follows a leader and keeps up.
+	// unverified: nothing says whose data is on its volume, and it has not answered, which would.
+	unverified bool
+	// healthy: it answers, follows a leader and keeps up. A voter also serves linearizable reads.
 	healthy bool
 	// steady: it is healthy, and nothing that is under way is about to stop it. Only steady voters count towards quorum.
 	steady bool
@@ -45,8 +49,8 @@ func (c *cluster) classify(m *member) {
 	if m.record != nil {
 		recorded = m.record.Spec.MemberFacts
 	}
-	dataID := m.dataID()
-	m.id, m.started = cmp.Or(dataID, recorded.ID), dataID != ""
+	m.id, m.unverified = cmp.Or(m.dataID(), recorded.ID), m.report == nil && c.holdsUnknownData(m)
+	m.started = notedAsStarted(m.claim.Metadata()) || notedAsStarted(m.pod.Metadata()) || m.ready() || m.unverified && !c.view.Quorum
 	m.voter = recorded.Role != v1alpha1.Learner && (m.pod == nil || m.pod.DeclaredLabels().Get(v1alpha1.LabelRole) != children.RoleLearner)
 	if m.listed != nil {
 		m.id, m.voter, m.started = m.listed.ID.String(), !m.listed.Learner, m.started || m.listed.Started
@@ -56,8 +60,8 @@ func (c *cluster) classify(m *member) {
 	m.ran = etcd.ParseVersion(cmp.Or(m.claimNote(children.NoteVersion), recorded.Version))
 	if m.report != nil {
 		m.ran = m.report.Version
-		m.healthy = c.view.Quorum && m.report.Leader != 0 && !c.lags(m) && !c.corrupt(m)
-		m.steady = m.healthy && !m.marked() && !m.upgrading() && !c.defragmenting(m)
+		m.healthy = c.view.Quorum && m.report.Leader != 0 && (m.report.Serves || !m.voter) && !c.lags(m) && !c.corrupt(m)
+		m.steady = m.healthy && !m.marked() && !m.upgrading() && !c.busyDefragmenting(m)
 	} else {
 		m.lost = c.whyLost(m)
 	}
@@ -90,7 +94,7 @@ func (c *cluster) whyLost(m *member) string {
 			return "its Pod is gone, and its data was in memory"
 		}
 	case m.claim == nil:
-		if m.started || m.voter && (c.formed || len(c.Status.Founders) > 0) {
+		if m.started || m.voter && (c.formed || len(c.Status.Founders) > 0) && !c.mayGetNewClaim(m) {
 			return "its PVC is gone"
 		}
 	case m.claim.Terminating() && down && c.formed:
@@ -99,7 +103,7 @@ func (c *cluster) whyLost(m *member) string {
 		return "its PVC holds the data of another member"
 	}
 	if m.started && m.pod != nil {
-		exit := m.pod.Status.Container(children.EtcdContainer).Exit()
+		exit := m.container().Exit()
 		if exit != nil && slices.ContainsFunc(emptyVolumeSigns, func(sign string) bool { return strings.Contains(exit.Message, sign) }) {
 			return "its volume is empty"
 		}
@@ -131,8 +135,27 @@ func (m *member) podVersion() etcd.Version { return etcd.ParseVersion(m.podNote(
 // live reports whether it has a Pod that is not on its way out.
 func (m *member) live() bool { return m.pod != nil && !m.pod.Terminating() && !m.pod.Status.Ended() }
 
-func (m *member) running() bool {
-	return m.live() && m.pod.Status.Container(children.EtcdContainer).State.Running != nil
+// container returns the zero value if it has no Pod.
+func (m *member) container() children.ContainerStatus {
+	if m.pod == nil {
+		return children.ContainerStatus{}
+	}
+	return m.pod.Status.Container(children.EtcdContainer)
+}
+
+func (m *member) running() bool { return m.live() && m.container().State.Running != nil }
+
+// runningSince returns the zero time if the kubelet has not reported that it runs.
+func (m *member) runningSince() time.Time {
+	return cmp.Or(m.container().State.Running, &children.ContainerEvent{}).StartedAt
+}
+
+// trouble says what keeps its etcd from running, if the kubelet or the scheduler has told.
+func (m *member) trouble() string {
+	if m.pod == nil {
+		return ""
+	}
+	return podTrouble(m.pod, children.RaiseContainer, children.EtcdContainer) + describeBinding(m.claim, m.pod)
 }
 
 func (m *member) ready() bool { return m.live() && ready(m.pod) }

@@ -32,7 +32,7 @@ func (m *member) recordLags() bool {
 	}
 }
 
-// steadyVoters counts the voters that can be relied on, other than this one.
+// steadyVoters counts the voters that the leader can rely on, other than this one.
 func (c *cluster) steadyVoters(except *member) int {
 	return len(c.where(func(m *member) bool { return m != except && m.voter && m.steady }))
 }
@@ -42,8 +42,12 @@ func (c *cluster) steadyVoters(except *member) int {
 // With five voters of which two are down, a third may not go: two steady voters are no quorum of four.
 // One of the two that are down may: three are.
 func (c *cluster) remove(m *member, reason, why string) *step {
-	if m.voter && c.steadyVoters(m) < quorum(len(c.voters())-1) {
-		return wait(reason, "%s is to be removed (%s), once the others can keep quorum without it. %s", m.name, why, c.describeUnhealthy())
+	others := c.steadyVoters(m)
+	if m.healthy { // It may be what holds the others together.
+		others = c.connectedVoters(m)
+	}
+	if m.voter && others < quorum(len(c.voters())-1) {
+		return wait(reason, "%s is to be removed (%s), once the others can keep quorum without it. %s", m.name, why, c.describeObstacles())
 	}
 	if m.number >= int(c.Status.NextMember) { // With nothing left to show its number, the next member would get it again.
 		step := wait(reason, "%s is to be removed (%s), once status has counted it.", m.name, why)
@@ -59,13 +63,13 @@ func (c *cluster) remove(m *member, reason, why string) *step {
 // moveLeader hands over before the leader is stopped or removed, which would otherwise stall writes for an election.
 // It prefers an heir that has nothing ahead of it, and the oldest, which a shrink takes last.
 func (c *cluster) moveLeader(reason, why string) *step {
-	fit := func(m *member) bool { return m != c.leader && m.voter && m.steady }
+	fit := func(m *member) bool { return m != c.leader && m.voter && m.steady && c.reachesAll(m) }
 	heir := cmp.Or(
 		c.first(func(m *member) bool { return fit(m) && m.doomed == "" && c.whyOutdated(m) == "" && !c.bloated(m) }),
 		c.first(func(m *member) bool { return fit(m) && m.doomed == "" }),
 		c.first(fit))
 	if heir == nil {
-		return wait(reason, "Waiting for a member that can take over from %s: %s.", c.leader.name, why)
+		return wait(reason, "Waiting for a member that can take over from %s: %s. %s", c.leader.name, why, c.describeObstacles())
 	}
 	return call(etcd.Change{Kind: etcd.MoveLeader, Member: heir.listed.ID}, reason, "Moving leadership to %s from %s: %s.", heir.name, c.leader.name, why)
 }

@@ -22,11 +22,11 @@ type cluster struct {
 	*v1alpha1.EtcdCluster
 	children.Names
 	now   time.Time
-	image string // the hook's own
+	setup // how the hook is installed
 
 	// From the request.
 	have, related *children.Objects
-	strays        []string // PVCs and Secrets with this cluster's names that it does not own
+	strays        strays
 	certificates  certificates
 	inputs        string
 	target        etcd.Target
@@ -39,11 +39,19 @@ type cluster struct {
 	formed     bool // the cluster has had a quorum, and so must never be founded again
 	path       versionPath
 	backups    backups
+
+	// compactedTo is set once this sync has dropped history.
+	compactedTo int64
 }
 
-func newCluster(parent *v1alpha1.EtcdCluster, request *Request, now time.Time, image string, memo *certificateMemo) (*cluster, error) {
+type setup struct {
+	image       string // the hook's own
+	certManager bool
+}
+
+func newCluster(parent *v1alpha1.EtcdCluster, request *Request, now time.Time, setup setup, memo *certificateMemo) (*cluster, error) {
 	c := &cluster{
-		EtcdCluster: parent, Names: children.NamesOf(parent), now: now, image: image,
+		EtcdCluster: parent, Names: children.NamesOf(parent), now: now, setup: setup,
 		have: &request.Children, related: &request.Related, inputs: children.Inputs(parent.Spec.PodInputs),
 	}
 	c.strays = c.findStrays()
@@ -79,16 +87,23 @@ func reachable(pod *children.Pod) bool {
 func (c *cluster) endpoint(pod *children.Pod) etcd.Endpoint {
 	address := func(port int) string { return net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)) }
 	endpoint := etcd.Endpoint{Name: pod.Name, Host: c.Host(pod.Name), PeerURL: c.PeerURL(pod.Name), Address: address(children.ClientPort)}
-	if !ready(pod) && pod.Note(children.NoteMemberID) != "" {
+	if sealed := pod.Note(children.NotePeers) == children.Sealed.Peers; sealed && (!ready(pod) || !c.onlyRelabelling()) {
 		endpoint.MetricsAddress = address(children.MetricsPort)
 	}
 	return endpoint
 }
 
+// onlyRelabelling guesses that this sync is about an edit of metadata, which is spared the cost of reading metrics.
+// A wrong guess is safe: a step that needs them waits, and then the cluster is no longer settled.
+func (c *cluster) onlyRelabelling() bool {
+	edited := c.Generation != c.Status.ObservedGeneration || c.condition(v1alpha1.MetadataApplied).Status != yes
+	return edited && c.condition(v1alpha1.Progressing).Reason == settled && int(*c.Spec.Replicas) == len(c.Status.Members)
+}
+
 // observe joins what etcd said with the request.
 func (c *cluster) observe(view etcd.View) {
 	c.view, c.foreigners = view, nil
-	c.formed = c.Status.ClusterID != "" || view.ClusterID != 0 || c.showsFormation()
+	c.formed = formationRecorded(&c.Status) || view.ClusterID != 0 || c.showsFormation()
 	c.members = c.gatherMembers()
 	for _, m := range c.members {
 		c.classify(m)
@@ -101,21 +116,6 @@ func (c *cluster) observe(view etcd.View) {
 	c.backups = c.planBackups()
 }
 
-// showsFormation looks for traces of a quorum on the children, since status may be stale, or lost in a restore of the namespace.
-func (c *cluster) showsFormation() bool {
-	for _, claim := range c.have.Claims {
-		if claim.Note(children.NoteMemberID) != "" {
-			return true
-		}
-	}
-	for _, pod := range c.have.Pods {
-		if pod.Note(children.NoteMemberID) != "" {
-			return true
-		}
-	}
-	return false
-}
-
 func (c *cluster) gatherMembers() []*member {
 	byName := map[string]*member{}
 	include := func(name string) *member {
@@ -124,7 +124,7 @@ func (c *cluster) gatherMembers() []*member {
 			return &member{}
 		}
 		if byName[name] == nil {
-			byName[name] = &member{name: name, number: number, pod: c.have.Pods[name], claim: c.claim(name), record: c.have.Members[name]}
+			byName[name] = &member{name: name, number: number, pod: c.have.Pods[name], claim: c.claim(name), record: c.have.Members[name], metrics: c.view.Metrics[name]}
 		}
 		return byName[name]
 	}

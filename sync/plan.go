@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -10,7 +11,16 @@ import (
 
 // plan picks the one step to take now: that of the first rule which has one. It is a pure function of the cluster.
 // Metadata, Secrets, snapshots and the return of a deleted Pod need no step: every answer declares them.
+// Nor does compaction, which disturbs no member.
 func (c *cluster) plan() *step {
+	step := c.firstStep()
+	if step.onlyWaits() { // Blocked writes cannot wait for a member, or for anything else.
+		return cmp.Or(c.unblockWrites(), step)
+	}
+	return step
+}
+
+func (c *cluster) firstStep() *step {
 	for _, rule := range []func() *step{
 		c.standBack,
 		c.awaitAdoption,
@@ -24,6 +34,7 @@ func (c *cluster) plan() *step {
 		c.awaitQuorum,
 		// From here on, the leader answers and the member list is certain.
 		c.disarm,
+		c.deposeStalled,
 		c.removeDead,
 		c.configureAuth,
 		c.settleLearners,
@@ -31,13 +42,14 @@ func (c *cluster) plan() *step {
 		c.shrink,
 		c.grow,
 		c.awaitMembers,
-		// From here on, the cluster has the right size and every member is healthy.
+		// From here on, every member is healthy, and the cluster has the right size unless space holds it back.
 		c.finishRecovery,
 		c.prepareVersion,
 		c.roll,
 		c.defragment,
-		c.compact,
 		c.awaitExpansion,
+		c.awaitLinks,
+		c.holdForSpace,
 	} {
 		if step := rule(); step != nil {
 			return step
@@ -46,8 +58,10 @@ func (c *cluster) plan() *step {
 	if c.path.held != "" {
 		return rest("VersionHeld", "%s", c.path.held)
 	}
-	return rest("Settled", "The cluster is as specified.")
+	return rest(settled, "The cluster is as specified.")
 }
+
+const settled = "Settled"
 
 // step is what to do next, and why. The reason and message are what status, the log and the tests show.
 type step struct {
@@ -78,6 +92,9 @@ func (s *step) acts() bool {
 	return s.change != nil && !errors.Is(s.err, etcd.ErrTooSoon) || s.mark != nil || s.defragment != nil ||
 		s.founders != nil || s.recovery != nil || s.restore || s.park
 }
+
+// onlyWaits reports whether the step changes nothing.
+func (s *step) onlyWaits() bool { return !s.acts() && s.stop == nil && s.upgrade == nil }
 
 // wait returns a step that does nothing, unless the caller adds to it.
 func wait(reason, format string, args ...any) *step {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
@@ -25,6 +26,12 @@ func succeeded(pod *children.Pod) bool {
 
 func finished(pod *children.Pod) bool {
 	return pod.Status.Ended() || pod.Status.Container(children.TaskContainer).State.Terminated != nil
+}
+
+// outdatedTask: a task Pod cannot start, and the user has since changed what it was made from.
+func outdatedTask(pod *children.Pod, spec *v1alpha1.ClusterSpec) bool {
+	blocked := pod.Status.Phase != corev1.PodRunning && podTrouble(pod, children.TaskContainer) != ""
+	return blocked && pod.Note(children.NoteInputs) != children.TaskInputs(spec)
 }
 
 func endedAt(pod *children.Pod) time.Time {
@@ -46,8 +53,8 @@ func later(a, b time.Time) time.Time {
 
 // podTrouble says what keeps these containers from running, in words that stay the same from one retry to the next.
 func podTrouble(pod *children.Pod, containers ...string) string {
-	if scheduled := pod.Status.Condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
-		return "its Pod finds no node (" + clip(scheduled.Message) + ")"
+	if verdict := schedulerVerdict(pod); verdict.Reason != "" {
+		return "its Pod finds no node (" + clip(verdict.Message) + ")"
 	}
 	for _, name := range containers {
 		container := pod.Status.Container(name)
@@ -67,6 +74,9 @@ func podTrouble(pod *children.Pod, containers ...string) string {
 	return ""
 }
 
+// maxLastWords has room for the list of clusters that a restore may ask the user to choose from.
+const maxLastWords = 2000
+
 func describeExit(container string, exit *children.ContainerEvent) string {
 	if exit.Reason == "OOMKilled" {
 		return "container " + container + " ran out of memory"
@@ -80,5 +90,5 @@ func describeExit(container string, exit *children.ContainerEvent) string {
 	if mc.Decode([]byte(last), &logged) == nil {
 		last = cmp.Or(logged.Error, logged.Message)
 	}
-	return strings.TrimSuffix(fmt.Sprintf("container %s exited with code %d: %s", container, exit.ExitCode, clip(last)), ": ")
+	return strings.TrimSuffix(fmt.Sprintf("container %s exited with code %d: %s", container, exit.ExitCode, clipTo(maxLastWords, last)), ": ")
 }

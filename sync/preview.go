@@ -27,15 +27,18 @@ func Preview(parent *v1alpha1.EtcdCluster) (*children.Set, error) {
 		c.certificates.kept = append(c.certificates.kept, id.role)
 		if id.source == "" {
 			c.certificates.kept = append(c.certificates.kept, children.CASecret)
-		} else if id.issuer != nil {
-			c.certificates.requests = append(c.certificates.requests, id)
 		}
 	}
+	if parent.Spec.Auth.Enabled {
+		c.certificates.kept, c.certificates.tokenKey = append(c.certificates.kept, children.TokenSecret), "DIGEST-OF-THE-KEY"
+	}
+	c.Status.NextMember = max(*parent.Spec.Replicas, 1)
 	for number := range int(*parent.Spec.Replicas) {
 		c.members = append(c.members, &member{name: c.MemberName(number), voter: true, started: true, healthy: true, ran: version})
 	}
 
 	set := c.declareShared()
+	declareCertificates(parent, set)
 	for _, m := range c.members {
 		set.Member(m.name, c.facts(m), m.node())
 		if !c.Spec.InMemory() {

@@ -25,12 +25,14 @@ func (c *cluster) degraded(step *step, available metav1.Condition) metav1.Condit
 	if _, refusal := c.requestedSurvivor(); refusal != "" {
 		problems = append(problems, &problem{"RecoveryRefused", refusal})
 	}
-	if available.Reason == noQuorum || available.Reason == unreachable || c.totalLoss() || c.awaitsAdoption() {
+	if slices.Contains([]string{noQuorum, unreachable, authDenied}, available.Reason) || c.totalLoss() || c.awaitsAdoption() {
 		problems = append(problems, problemf(available.Reason, "See the Available condition."))
 	}
-	problems = append(problems, c.restoreProblem(), c.alarmProblem(), c.volumeProblem(), c.foreignerProblem(), c.memberProblem(step))
+	problems = append(problems, c.restoreProblem(), c.corruptionProblem(), c.noSpaceProblem(), c.heldProblem(), c.volumeProblem(),
+		c.foreignerProblem(), c.memberProblem(step), c.linkProblem())
 	problems = append(problems, c.certificates.problems...)
-	problems = append(problems, c.authProblem(), c.versionProblem(), c.strayProblem(), c.retentionProblem(), c.defragProblem(), c.requestProblem())
+	problems = append(problems, c.authProblem(), c.versionProblem(), c.strayProblem(), c.retentionProblem(), c.defragProblem(), c.requestProblem(),
+		c.historyProblem(), c.unmanagedCertificateProblem(), c.keptClaimProblem(), c.smallVolumeProblem(), c.faultyPatchProblem())
 	if problems = slices.DeleteFunc(problems, func(p *problem) bool { return p == nil }); len(problems) == 0 {
 		return condition(v1alpha1.Degraded, no, "None", "Nothing is wrong.")
 	}
@@ -43,14 +45,12 @@ func (c *cluster) degraded(step *step, available metav1.Condition) metav1.Condit
 	return condition(v1alpha1.Degraded, yes, problems[0].reason, message)
 }
 
-func (c *cluster) alarmProblem() *problem {
+func (c *cluster) corruptionProblem() *problem {
 	switch {
 	case c.hasAlarm(etcd.Corrupt) && c.first(func(m *member) bool { return c.corrupt(m) && m.doomed != "" }) != nil:
 		return problemf("Corrupt", "A member has raised the CORRUPT alarm, and is being replaced.")
 	case c.hasAlarm(etcd.Corrupt):
 		return problemf("Corrupt", "The CORRUPT alarm is raised, and no majority agrees on the data. Restore a snapshot into a new cluster.")
-	case c.hasAlarm(etcd.NoSpace):
-		return problemf("NoSpace", "The NOSPACE alarm blocks writes. Delete keys, or raise options.quotaBackendBytes; writes resume by themselves once there is room.")
 	}
 	return nil
 }
@@ -73,7 +73,7 @@ func (c *cluster) foreignerProblem() *problem {
 
 func (c *cluster) memberProblem(step *step) *problem {
 	failing := c.first(func(m *member) bool {
-		return !m.healthy && (c.view.Quorum && m.voter && m.started || m.pod != nil && podTrouble(m.pod, children.EtcdContainer) != "")
+		return !m.healthy && (c.view.Quorum && m.voter && m.started || m.trouble() != "")
 	})
 	if failing == nil || step.park {
 		return nil
@@ -96,11 +96,20 @@ func (c *cluster) versionProblem() *problem {
 	return &problem{"VersionHeld", c.path.held}
 }
 
-func (c *cluster) strayProblem() *problem {
-	if len(c.strays) == 0 || c.awaitsAdoption() {
+// faultyPatchProblem is about versions that the CRD admits only because a cluster has them already.
+func (c *cluster) faultyPatchProblem() *problem {
+	sound := etcd.Version{Minor: c.path.target.Minor, Patch: minSoundPatch[c.path.target.Minor]}
+	if c.path.target.Compare(sound) >= 0 {
 		return nil
 	}
-	return problemf("AdoptionNeeded", "The cluster does not own %s. Give them back by running: %s", list(c.strays), c.adoptCommand())
+	return problemf("UpgradeNeeded", "etcd %s mishandles learners, which can crash a member. Set spec.version to %s or a later 3.%d.", c.path.target, sound, sound.Minor)
+}
+
+func (c *cluster) strayProblem() *problem {
+	if len(c.strays.objects) == 0 || c.awaitsAdoption() {
+		return nil
+	}
+	return problemf("AdoptionNeeded", "The cluster does not own %s. Give them back by running: %s", list(c.strays.objects), c.adoptCommand())
 }
 
 func (c *cluster) retentionProblem() *problem {

@@ -16,6 +16,7 @@ const forgetAfter = 3 * atRest
 type memo struct {
 	certificates certificateMemo
 	logged       string
+	revision     int64 // etcd's, at the last sync
 	figures      figures
 }
 

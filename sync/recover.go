@@ -3,11 +3,12 @@ package sync
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 // A recovery moves through status.recovery, which the API server lets only advance. Each phase acts only once it is
@@ -27,11 +28,21 @@ func (c *cluster) retired(m *member) bool {
 }
 
 // rebuildNote is what a member's Pod must have been created with, in the current phase.
+// It covers the user's inputs, so that a survivor that fails for the lack of a change gets it.
 func (c *cluster) rebuildNote() string {
 	if c.recoveryPhase() != v1alpha1.RecoveryRebuilding {
 		return ""
 	}
-	return strconv.Itoa(int(c.Status.Recovery.Step))
+	return fmt.Sprintf("%d,%s", c.Status.Recovery.Step, children.Digest([]byte(c.inputs)))
+}
+
+// revisionToRaise is for the survivor's first start as an ordinary member, before any client or joiner can reach it.
+// By then it has applied its whole log, so no entry is replayed at another revision than it was meant for.
+func (c *cluster) revisionToRaise(m *member) int64 {
+	if c.recoveryPhase() != v1alpha1.RecoveryGrowing || m.name != c.Status.Recovery.Survivor {
+		return 0
+	}
+	return c.Status.Recovery.Revision
 }
 
 func (c *cluster) recover() *step {
@@ -46,18 +57,31 @@ func (c *cluster) recover() *step {
 		return wait("Recovering", "Waiting for every member's Pod to be gone. If one is on a dead node, delete the Node.")
 	case phase == v1alpha1.RecoveryStopping:
 		return c.enterPhase(v1alpha1.RecoveryRebuilding, "Starting %s as the only member.")
-	case phase == v1alpha1.RecoveryRebuilding && (rebuilt == nil || !rebuilt.healthy || len(c.view.Members) > 1):
-		return wait("Recovering", "Waiting for the survivor to lead alone. %s", c.describeUnhealthy())
 	case phase == v1alpha1.RecoveryRebuilding:
-		return c.enterPhase(v1alpha1.RecoveryGrowing, "%s leads alone. Restarting it as an ordinary member.")
+		return c.finishRebuild(rebuilt)
 	case rebuilt != nil:
 		return wait("Recovering", "Waiting for %s to restart as an ordinary member.", rebuilt.name)
 	}
 	return nil
 }
 
+func (c *cluster) finishRebuild(survivor *member) *step {
+	leads := survivor != nil && survivor == c.leader && survivor.healthy && survivor.podNote(children.NoteRebuild) == c.rebuildNote()
+	learner := slices.IndexFunc(c.view.Members, func(m etcd.Member) bool { return m.Learner })
+	switch {
+	case leads && learner >= 0: // Before 3.5.25 and 3.6.6, a rebuild keeps them.
+		id := c.view.Members[learner].ID
+		return call(etcd.Change{Kind: etcd.Remove, Member: id}, "Recovering", "Removing learner %s, which the rebuild has left behind.", id)
+	case !leads || len(c.view.Members) > 1:
+		return wait("Recovering", "Waiting for the survivor to lead alone. %s", c.describeUnhealthy())
+	}
+	step := c.enterPhase(v1alpha1.RecoveryGrowing, "%s leads alone. Restarting it as an ordinary member, with a fresh revision.")
+	step.recovery.Revision = task.FreshRevision(survivor.report.Revision, c.now)
+	return step
+}
+
 func (c *cluster) finishRecovery() *step {
-	if c.recoveryPhase() != v1alpha1.RecoveryGrowing {
+	if c.recoveryPhase() != v1alpha1.RecoveryGrowing || c.keepers() < c.size() {
 		return nil
 	}
 	return c.enterPhase(v1alpha1.RecoveryDone, "The cluster that was rebuilt from %s is whole. Releasing the old volumes.")
@@ -83,7 +107,7 @@ func (c *cluster) advanceRecovery(next v1alpha1.Recovery, format string) *step {
 func (c *cluster) spentRecoverFrom(step *step) string {
 	request := strings.TrimSpace(c.Annotations[v1alpha1.RequestRecoverFrom])
 	accepted := step.recovery != nil && step.recovery.Phase == v1alpha1.RecoveryStopping
-	if accepted || request == c.Status.SpentRecoverFrom || c.view.Quorum || c.asleep() || c.Status.ClusterID == "" {
+	if accepted || request == c.Status.SpentRecoverFrom || c.view.Quorum || c.asleep() || !formationRecorded(&c.Status) {
 		return request
 	}
 	return ""
@@ -136,8 +160,12 @@ func (c *cluster) recoveryAdvice() string {
 }
 
 func (c *cluster) revision(m *member) int64 {
-	if m.report != nil {
+	switch {
+	case m.report != nil:
 		return m.report.Revision
+	case m.metrics != nil:
+		return m.metrics.Revision
+	default:
+		return 0
 	}
-	return c.view.Revisions[m.name]
 }

@@ -23,6 +23,7 @@ func (c *cluster) report(step *step, set *children.Set) *v1alpha1.ClusterStatus 
 		CA:               c.certificates.ca,
 		RootCredentials:  c.rootCredentials(step),
 		Backup:           c.backups.status,
+		Compaction:       c.compaction(),
 		Recovery:         cmp.Or(step.recovery, c.Status.Recovery),
 		SpentRecoverFrom: c.spentRecoverFrom(step),
 	}
@@ -88,7 +89,7 @@ func (c *cluster) facts(m *member) v1alpha1.MemberFacts {
 		facts.Health = v1alpha1.Healthy
 	case m.lost != "":
 		facts.Health = v1alpha1.Lost
-	case !m.started && (m.pod == nil || podTrouble(m.pod, children.EtcdContainer) == ""):
+	case !m.started && m.trouble() == "":
 		facts.Health = v1alpha1.Starting
 	case !m.live():
 		facts.Health = v1alpha1.Stopped

@@ -100,7 +100,7 @@ func mostKeys(all *v1alpha1.AdditionalMetadata) int {
 	most := 0
 	for _, keys := range []v1alpha1.Metadata{
 		all.Metadata, all.Pods, all.VolumeClaims, all.ClientService, all.PeerService,
-		all.Members, all.PodDisruptionBudget, all.ServiceAccount, all.Secrets, all.Snapshots,
+		all.Members, all.PodDisruptionBudget, all.ServiceAccount, all.Secrets, all.ClientSecret, all.Snapshots,
 	} {
 		most = max(most, len(keys.Labels), len(keys.Annotations))
 	}

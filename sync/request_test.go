@@ -58,7 +58,7 @@ func TestRelatedObjectsComeFromTheParentsNamespaceOnly(t *testing.T) {
 			t.Errorf("too wide: %+v", rule)
 		}
 	}
-	if diff := cmp.Diff([]string{"demo-ca", "demo-client-tls", "demo-peer-issued", "demo-peer-keys", "demo-root-tls", "demo-server-keys", "root", "server"}, rules[len(rules)-1].Names); diff != "" {
+	if diff := cmp.Diff([]string{"demo-ca", "demo-client-tls", "demo-peer-issued", "demo-peer-keys", "demo-root-tls", "demo-server-keys", "demo-token-key", "root", "server"}, rules[len(rules)-1].Names); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -3,6 +3,7 @@ package sync
 import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/space"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -13,7 +14,11 @@ const restoreFailed = "RestoreFailed"
 
 // restoreInputs changes when the user corrects something, so that the Pod is made anew.
 func (c *cluster) restoreInputs() string {
-	return children.Digest(mc.Encode([]any{c.Spec.Bootstrap, c.Spec.Version, c.inputs}))
+	return children.Digest(mc.Encode([]any{c.Spec.Bootstrap, c.Spec.Version, children.TaskInputs(&c.Spec), c.restoreBudget()}))
+}
+
+func (c *cluster) restoreBudget() space.Budget {
+	return c.specifiedBudget(&member{claim: c.claim(c.MemberName(0))})
 }
 
 func (c *cluster) restore() *step {
@@ -49,7 +54,8 @@ func (c *cluster) restoreProblem() *problem {
 	}
 	if pod := c.have.Pods[c.RestorePodName()]; pod != nil {
 		if trouble := podTrouble(pod, children.FetchContainer, children.EtcdutlContainer, children.TaskContainer); trouble != "" {
-			return problemf(restoreFailed, "The restore is failing, and no empty cluster will start: %s. Correct spec.bootstrap.restore or what it names; it is retried.", trouble)
+			return problemf(restoreFailed, "The restore is failing, and no empty cluster will start: %s%s. It is retried, so correct that in place.",
+				trouble, describeBinding(c.claim(c.MemberName(0)), pod))
 		}
 	}
 	if before := c.condition(v1alpha1.Degraded); before.Reason == restoreFailed && before.ObservedGeneration == c.Generation {

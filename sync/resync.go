@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/children"
-	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
 const (
@@ -21,9 +20,10 @@ const (
 )
 
 // resyncAfter says when to be asked again if nothing happens in Kubernetes.
-func (c *cluster) resyncAfter(step *step, set *children.Set) time.Duration {
+// written says that the revision has moved since this replica last looked.
+func (c *cluster) resyncAfter(step *step, set *children.Set, written bool) time.Duration {
 	// A change of status causes no sync, which saves a fleet a third of them. These steps go on from one.
-	if step.done && step.onEtcd || step.founders != nil || step.recovery != nil {
+	if step.done && step.onEtcd || step.founders != nil || step.recovery != nil || c.formed && !formationRecorded(&c.Status) {
 		return afterChange
 	}
 	wait := atRest
@@ -33,19 +33,18 @@ func (c *cluster) resyncAfter(step *step, set *children.Set) time.Duration {
 			shortest = pollSilent
 		}
 		for _, m := range c.where((*member).running) {
-			started := m.pod.Status.Container(children.EtcdContainer).State.Running.StartedAt
+			started := m.runningSince()
 			if moved = later(moved, started); !m.steady && c.now.Sub(started) < atRest {
 				shortest = pollEtcd
 			}
 		}
-		if step.onEtcd {
+		if unlinked, _ := c.findUnlinked(c.healthyVoters()); step.onEtcd || unlinked != nil {
 			shortest = pollEtcd
 		}
 		wait = min(max(c.now.Sub(moved)/patience, shortest), atRest)
-		if c.hasAlarm(etcd.NoSpace) {
-			wait = min(wait, 2*pollSilent) // Writes are blocked until the hook sees that keys were deleted.
-		}
 	}
+	// Under an alarm, deleting keys counts as writing. The steps of a compaction follow each other just as fast.
+	wait = min(wait, c.spaceCheckAfter(written || c.compactedTo != 0))
 	if !c.backups.next.IsZero() {
 		wait = min(wait, max(c.backups.next.Sub(c.now), pollEtcd))
 	}

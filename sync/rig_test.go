@@ -60,7 +60,7 @@ type rig struct {
 func newRig(client Etcd) *rig {
 	r, metrics := &rig{now: captureTime, log: &bytes.Buffer{}}, prometheus.NewRegistry()
 	log := slog.New(slog.NewTextHandler(r.log, nil))
-	hook := New(Config{Etcd: client, Image: "etcd-hook:test", Now: func() time.Time { return r.now }, Log: log, Metrics: metrics})
+	hook := New(Config{Etcd: client, Image: "etcd-hook:test", CertManager: true, Now: func() time.Time { return r.now }, Log: log, Metrics: metrics})
 	r.Handler = mc.NewHandler(hook, mc.Options{Log: log, Metrics: metrics})
 	return r
 }

@@ -13,11 +13,20 @@ const lockoutPause = 15 * time.Second
 
 // whyRecreate names the changes that only a new Pod can take.
 func (c *cluster) whyRecreate(m *member) string {
+	if m.pod == nil {
+		return ""
+	}
 	if changed := children.ChangedInputs(m.podNote(children.NoteInputs), c.inputs); len(changed) > 0 {
 		return list(changed) + " changed"
 	}
 	if c.certificates.ready && m.trust() != c.certificates.trust {
 		return "the trusted CAs changed"
+	}
+	if m.claim != nil && m.claim.CreationTimestamp.After(m.pod.CreationTimestamp) {
+		return "its PVC was made anew, perhaps in another size"
+	}
+	if c.tokenKeyChanged(m) {
+		return "the key for login tokens changed"
 	}
 	return ""
 }
@@ -64,24 +73,32 @@ func (c *cluster) restart(m *member, why string) *step {
 	return step
 }
 
-// restartBroken lets a change reach a member that is down, perhaps for the lack of it. That needs no quorum.
+// restartBroken lets a change reach a member that is down, perhaps for the lack of it, and restarts one that is stuck.
+// That needs no quorum.
 func (c *cluster) restartBroken() *step {
+	why := func(m *member) string {
+		if c.podHoldsData(m) {
+			return c.whyOutdated(m)
+		}
+		return cmp.Or(c.whyOutdated(m), c.whyStuck(m))
+	}
 	broken := c.first(func(m *member) bool {
-		return !m.healthy && !c.defragmenting(m) && c.whyOutdated(m) != "" && c.canDoWithout(m)
+		return !m.healthy && !c.defragmenting(m) && why(m) != "" && c.canDoWithout(m)
 	})
 	if broken == nil {
 		return nil
 	}
-	return c.restart(broken, c.whyOutdated(broken))
+	return c.restart(broken, why(broken))
 }
 
 // canDoWithout: a member that does not answer the hook may still be serving, or even leading.
 // Either the others can keep quorum, or the kubelet has seen it fail for long enough that this is no stale status.
 func (c *cluster) canDoWithout(m *member) bool {
-	if !m.voter || c.leader != nil && m != c.leader && c.steadyVoters(m) >= quorum(len(c.voters())) {
+	surelyLearner := !m.voter && (c.view.Quorum || !m.started) // Its objects may not show a promotion yet.
+	if surelyLearner || c.leader != nil && m != c.leader && c.connectedVoters(m) >= quorum(len(c.voters())) {
 		return true
 	}
-	stuck := podTrouble(m.pod, children.EtcdContainer) != "" || c.now.Sub(m.pod.CreationTimestamp) > startGrace
+	stuck := m.trouble() != "" || c.now.Sub(m.pod.CreationTimestamp) > startGrace
 	return m.report == nil && !m.running() && stuck && (c.leader != nil || !c.view.Quorum)
 }
 
@@ -93,17 +110,17 @@ func (c *cluster) roll() *step {
 		step.onEtcd = true
 		return step
 	}
-	if len(outdated) == 0 {
+	if len(outdated) == 0 || c.whyRollHeld() != "" {
 		return nil
 	}
 	slices.Reverse(outdated)
 	next := outdated[max(slices.IndexFunc(outdated, func(m *member) bool { return m != c.leader }), 0)]
 	why, voters := c.whyOutdated(next), len(c.voters())
 	// Another's mark is cleared by this answer, as it does not repeat it.
-	othersServe := c.steadyVoters(next) == voters-1 && c.first(func(m *member) bool { return m != next && m.ready() }) != nil
+	othersServe := c.connectedVoters(next) == voters-1 && c.first(func(m *member) bool { return m != next && m.ready() }) != nil
 	switch {
 	case voters < minToRestart || !othersServe || c.defragmenting(next):
-		return wait("Rolling", "%s is to be restarted (%s), once the others are at rest and ready.", next.name, why)
+		return wait("Rolling", "%s is to be restarted (%s), once the others are at rest and ready. %s", next.name, why, c.describeLinks())
 	case next == c.leader:
 		return c.moveLeader("Rolling", why)
 	default:

@@ -3,8 +3,6 @@ package sync
 import (
 	"slices"
 	"time"
-
-	"github.com/etcd-hook/etcd-hook/children"
 )
 
 const (
@@ -53,7 +51,7 @@ func (c *cluster) shrink() *step {
 
 // comingUp: it is down for a wake or a restart, and has shown no sign of trouble.
 func (c *cluster) comingUp(m *member) bool {
-	if m.steady || m.pod != nil && podTrouble(m.pod, children.EtcdContainer) != "" && m.podVersion() == m.ran {
+	if m.steady || m.trouble() != "" && m.podVersion() == m.ran {
 		return false
 	}
 	since := c.progressingSince()

@@ -39,8 +39,8 @@ func (h *Hook) syncSnapshot(snapshot *v1alpha1.EtcdSnapshot, request *Request) *
 	}
 
 	response := &mc.SyncResponse{Status: status, Children: []mc.Child{}, ResyncAfterSeconds: atRest.Seconds()}
-	evicted := pod != nil && pod.Status.Ended() && !status.Phase.Final()
-	if cluster != nil && !evicted && (pod != nil || ready.Reason == snapshotRunning) {
+	startsOver := cluster != nil && pod != nil && !status.Phase.Final() && (pod.Status.Ended() || outdatedTask(pod, &cluster.Spec))
+	if cluster != nil && !startsOver && (pod != nil || ready.Reason == snapshotRunning) {
 		cluster.Spec.Default()
 		set := children.NewSet(cluster, &request.Children, &request.Related)
 		set.SnapshotPod(snapshot.Name, h.Image, saveTask(snapshot, cluster))
@@ -103,7 +103,7 @@ func saveTask(snapshot *v1alpha1.EtcdSnapshot, cluster *v1alpha1.EtcdCluster) ta
 	save := task.Save{Endpoint: children.NamesOf(cluster).Endpoint(), Destination: snapshot.Spec.Destination}
 	name := snapshot.Name + "-" + uid + ".db"
 	if slot, err := time.Parse(time.RFC3339, snapshot.Annotations[children.NoteSlot]); err == nil {
-		name = task.ScheduledFile(slot, string(cluster.UID))
+		name = task.Scheduled{Time: slot, ClusterUID: string(cluster.UID)}.Name()
 		if backup := cluster.Spec.Backup; backup != nil {
 			save.Keep = int(backup.Keep)
 		}

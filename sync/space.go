@@ -3,29 +3,33 @@ package sync
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/space"
 )
+
+// etcd raises NOSPACE when a member's file reaches the quota. Compaction turns history into free pages,
+// which new writes use again. Only a defragmentation makes the file smaller.
 
 // taskRetryAfter is how long a failed restore or defragmentation Pod stays, with its logs, before the next try.
 const taskRetryAfter = 30 * time.Second
+
+// curablePercent is the most of the quota that may be in use for a defragmentation to leave a member no longer full.
+const curablePercent = 90
 
 func (c *cluster) hasAlarm(kind etcd.AlarmKind) bool {
 	return slices.ContainsFunc(c.view.Alarms, func(alarm etcd.Alarm) bool { return alarm.Kind == kind })
 }
 
-func (m *member) quota() int64 {
-	quota, _ := strconv.ParseInt(m.podNote(children.NoteQuota), 10, 64)
-	return quota
+// full: the next writes would raise the alarm again. A member that is not healthy cannot be cured, and must not
+// keep the others from taking writes.
+func (m *member) full() bool {
+	return m.healthy && !(space.Budget{Quota: m.quota()}).Holds(m.report.Size)
 }
-
-// full leaves a tenth of the quota as room, so that a cleared alarm is not raised again by the next write.
-func (m *member) full() bool { return m.report != nil && m.report.Size > m.quota()/10*9 }
 
 // disarm clears an alarm whose cause is gone: its member was removed, or there is room again.
 func (c *cluster) disarm() *step {
@@ -38,16 +42,19 @@ func (c *cluster) disarm() *step {
 	return nil
 }
 
-// bloated: defragmenting would win enough. That is half the file and no trifle, or else the way out of a full quota.
+// bloated: defragmenting is the way out of a full quota, or would win enough to be worth a member's pause.
 func (c *cluster) bloated(m *member) bool {
-	if m.report == nil || m.quota() == 0 {
+	if !m.healthy || !m.voter || m.quota() == 0 {
 		return false
 	}
-	free := m.report.Size - m.report.SizeInUse
+	size, inUse := m.report.Size, m.report.SizeInUse
 	if c.hasAlarm(etcd.NoSpace) {
-		return m.full() && m.report.SizeInUse < m.quota()/100*85
+		return m.full() && inUse <= m.percentOfQuota(curablePercent)
 	}
-	return len(c.voters()) >= minToRestart && free >= m.report.Size/2 && free >= min(100<<20, m.quota()/4)
+	free := size - inUse
+	mostlyFree := free >= size/2 && free >= min(100<<20, m.percentOfQuota(25))
+	nearQuota := size > m.percentOfQuota(curablePercent) && free >= m.percentOfQuota(20)
+	return (mostlyFree || nearQuota) && len(c.voters()) >= minToRestart && size+inUse+space.Reserved <= c.volumeBytes(m)
 }
 
 func (c *cluster) defragPod() *children.Pod { return c.have.Pods[c.DefragPodName()] }
@@ -57,14 +64,36 @@ func (c *cluster) defragmenting(m *member) bool {
 	return pod != nil && !finished(pod) && pod.Note(children.NoteTarget) == m.name
 }
 
+// busyDefragmenting leaves out a Pod that cannot start, which must not hold up everything else.
+func (c *cluster) busyDefragmenting(m *member) bool {
+	return c.defragmenting(m) && podTrouble(c.defragPod(), children.TaskContainer) == ""
+}
+
+// unblockWrites defragments without waiting for every member to be healthy. With NOSPACE there are no writes to protect.
+func (c *cluster) unblockWrites() *step {
+	if !c.hasAlarm(etcd.NoSpace) || !c.mayMaintain() {
+		return nil
+	}
+	return c.defragment()
+}
+
+// mayMaintain: there is a leader, and the user has not told the hook to keep its hands off.
+func (c *cluster) mayMaintain() bool {
+	return c.leader != nil && !c.Spec.Paused && c.DeletionTimestamp == nil
+}
+
 func (c *cluster) defragment() *step {
 	next := c.first(c.defragmenting)
 	if next == nil {
 		if next = cmp.Or(c.first(func(m *member) bool { return m != c.leader && c.bloated(m) }), c.first(c.bloated)); next == nil {
 			return nil
 		}
-		if c.defragPod() != nil {
+		switch {
+		case c.defragPod() != nil:
 			return wait("Defragmenting", "%s is to be defragmented, once the previous Pod is gone.", next.name)
+		case next.metrics != nil && next.metrics.Snapshots > 0: // The member would hang until the stream ends.
+			return wait("Defragmenting", "%s is to be defragmented, once it has finished streaming a snapshot. "+
+				"If this lasts, delete that EtcdSnapshot, or stop the client that reads it.", next.name)
 		}
 	}
 	if next == c.leader && len(c.voters()) > 1 {
@@ -84,16 +113,17 @@ func (c *cluster) keepsDefragPod(step *step) bool {
 	if finished(pod) {
 		return !succeeded(pod) && c.now.Sub(endedAt(pod)) < taskRetryAfter
 	}
-	return step.defragment != nil || pod.Status.Phase == corev1.PodRunning
+	return step.defragment != nil && !outdatedTask(pod, &c.Spec) || pod.Status.Phase == corev1.PodRunning
 }
 
-// compact turns deleted keys into free pages at once, since a full cluster cannot wait for auto-compaction.
-func (c *cluster) compact() *step {
-	if !c.hasAlarm(etcd.NoSpace) || c.Spec.Options.AutoCompactionRetention == "0" {
+func (c *cluster) noSpaceProblem() *problem {
+	if !c.hasAlarm(etcd.NoSpace) {
 		return nil
 	}
-	change := etcd.Change{Kind: etcd.Compact, Revision: c.leader.report.Revision, Member: c.leader.listed.ID, PeerURL: c.leader.listed.PeerURL}
-	step := call(change, "Compacting", "The quota is full. Dropping history, and waiting for keys to be deleted.")
-	step.onEtcd = false
-	return step
+	remedy := "Delete keys"
+	if c.Spec.Options.KeepsAllHistory() {
+		remedy = "All history is to be kept, so run etcdctl compact yourself"
+	}
+	return problemf("NoSpace", "The NOSPACE alarm blocks writes. %s, or raise options.quotaBackendBytes. "+
+		"Writes resume by themselves once at most %d%% of the quota is in use.", remedy, curablePercent)
 }

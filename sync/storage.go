@@ -19,6 +19,8 @@ func (c *cluster) volumeSize(m *member) resource.Quantity {
 	return requested
 }
 
+func (c *cluster) volumeBytes(m *member) int64 { return new(c.volumeSize(m)).Value() }
+
 // awaitExpansion only reports. Every answer asks for the size, and the hook is not told if that is refused.
 func (c *cluster) awaitExpansion() *step {
 	for _, m := range c.where(func(m *member) bool { return m.claim != nil && m.claim.Status.Phase == corev1.ClaimBound }) {

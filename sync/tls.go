@@ -16,7 +16,7 @@ import (
 //
 //  1. A bundle trusts the CAs of what is wanted, and of what is still installed.
 //  2. Members whose bundles have changed are rolled.
-//  3. A leaf is swapped once everyone who must accept it does.
+//  3. A leaf is swapped once everyone who must accept it does. For applications, that takes the user's word.
 //  4. The bundle no longer needs the old CA, and members are rolled again.
 type tlsPlanner struct {
 	*cluster
@@ -24,6 +24,8 @@ type tlsPlanner struct {
 	// bundles has the installed ca.crt of each Secret, and known every CA in any of them.
 	bundles map[children.SecretRole]pki.Bundle
 	known   pki.Bundle
+	// inUse has the CAs that applications may still rely on, and that hold a new certificate back.
+	inUse pki.Bundle
 }
 
 // leaf is an identity, what it is now and what it should be. Either pair may be nil.
@@ -40,6 +42,9 @@ func (c *cluster) planCertificates() (certificates, error) {
 		p.known = p.known.With(p.bundles[role])
 	}
 	identities := identitiesOf(c.EtcdCluster)
+	if _, invalid := extraHosts(c.Spec.TLS); len(invalid) > 0 {
+		p.complain("spec.tls.extraSANs has %q, which no certificate can be valid for, so it is left out. Correct it.", invalid[0])
+	}
 
 	var ca *pki.Authority
 	var err error
@@ -57,12 +62,17 @@ func (c *cluster) planCertificates() (certificates, error) {
 	for _, role := range children.SecretRoles {
 		p.planSecret(role, leaves)
 	}
+	p.askForDrop()
+	p.planTokenKey()
 	p.summarise(leaves)
 	return p.result, nil
 }
 
 func (p *tlsPlanner) complain(format string, args ...any) {
-	next := problemf("InvalidCertificate", format, args...)
+	p.report(problemf("InvalidCertificate", format, args...))
+}
+
+func (p *tlsPlanner) report(next *problem) {
 	if !slices.ContainsFunc(p.result.problems, func(known *problem) bool { return *known == *next }) {
 		p.result.problems = append(p.result.problems, next)
 	}
@@ -84,6 +94,10 @@ func (p *tlsPlanner) resolve(id identity, ca *pki.Authority) (leaf, error) {
 	default:
 		l.cas = ca.Signer.Chain
 		l.wanted, err = ca.Issue(id.profile, p.now)
+		if err == nil && l.installed != nil && !ca.Current(l.wanted, id.profile, p.now) { // It would be issued again at every sync.
+			p.complain("The certificate for Secret %s does not come out as asked for, so the old one stays. Check spec.tls.extraSANs.", secret.Name)
+			l.wanted = l.installed
+		}
 	}
 	return l, err
 }
@@ -93,7 +107,7 @@ func (p *tlsPlanner) readSource(id identity) (*pki.Pair, pki.Bundle, error) {
 	switch {
 	case p.OwnsSecret(id.source):
 		return nil, nil, errors.New("the hook needs that name for a Secret of its own")
-	case id.issuer != nil && p.have.Certificates == nil:
+	case id.issuer != nil && !p.certManager:
 		return nil, nil, errors.New("the hook's chart was installed without cert-manager; install it, and upgrade the chart with certManager.enabled=true")
 	case secret == nil && id.issuer != nil:
 		return nil, nil, fmt.Errorf("cert-manager has not issued it; see Certificate %s", id.source)
@@ -148,7 +162,7 @@ func (p *tlsPlanner) planSecret(role children.SecretRole, leaves []leaf) {
 			continue
 		}
 		pair := l.installed
-		if l.wanted != nil && l.wanted != pair && (pair == nil || p.now.After(pair.Leaf().NotAfter) || p.accepted(l)) {
+		if l.wanted != nil && l.wanted != pair && (pair == nil || p.now.After(pair.Leaf().NotAfter) || !p.awaitsApplications(l) && p.accepted(l)) {
 			pair = l.wanted
 		}
 		if pair == nil {

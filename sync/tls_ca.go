@@ -3,6 +3,7 @@ package sync
 import (
 	"crypto/x509"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -35,7 +36,8 @@ func (p *tlsPlanner) planCA() (*pki.Authority, error) {
 	if slices.Contains(p.requested(v1alpha1.RequestRotateCA), fingerprint) {
 		return nil, p.writeCA(ca.Rotate(name, p.now))
 	}
-	if trimmed := ca.Drop(p.requested(v1alpha1.RequestDropCA)); len(trimmed.Signer.Chain) < len(signer.Chain) {
+	dropped := p.requested(v1alpha1.RequestDropCA)
+	if trimmed := ca.Drop(dropped); len(trimmed.Signer.Chain) < len(signer.Chain) && !p.strandsMember(dropped, fingerprint) {
 		return nil, p.writeCA(trimmed, nil)
 	}
 	if signer.Leaf().NotAfter.Before(p.now.AddDate(1, 0, 0)) {
@@ -52,4 +54,39 @@ func (p *tlsPlanner) writeCA(ca *pki.Authority, err error) error {
 		}
 	}
 	return err
+}
+
+// strandsMember reports whether a member trusts one of these CAs and not yet the signer. It accepts the signer's
+// certificates only through their cross certificates, which go with the CA that is dropped.
+func (p *tlsPlanner) strandsMember(dropped []string, signer string) bool {
+	return slices.ContainsFunc(p.podTrusts(), func(t trust) bool {
+		return slices.ContainsFunc([]children.SecretRole{children.ServerSecret, children.PeerSecret}, func(port children.SecretRole) bool {
+			return t.accepts(port, dropped) && !t.accepts(port, []string{signer})
+		})
+	})
+}
+
+// awaitsApplications holds back a certificate of the client port that comes from another CA, until the user drops the
+// old one. The hook cannot see what applications trust. They might reject the server's new certificate. And with the
+// operator's, the old CA would leave the members' trust, and with it the applications' own certificates.
+func (p *tlsPlanner) awaitsApplications(l leaf) bool {
+	onClientPort := l.certKey == corev1.TLSCertKey && (l.role == children.ServerSecret || l.role == children.RootSecret)
+	if !onClientPort || !formationRecorded(&p.Status) {
+		return false
+	}
+	old, requested := p.known.Vouching(l.installed), p.requested(v1alpha1.RequestDropCA)
+	dropped := slices.ContainsFunc(old.Fingerprints(), func(ca string) bool { return slices.Contains(requested, ca) })
+	if len(old) == 0 || len(old.Vouching(l.wanted)) > 0 || dropped {
+		return false
+	}
+	p.inUse = p.inUse.With(old)
+	return true
+}
+
+func (p *tlsPlanner) askForDrop() {
+	if len(p.inUse) > 0 {
+		p.report(problemf("CAChangeWaiting", "The client port is moving to another CA. Once every application trusts that CA, and has a "+
+			"certificate that does not rest on the old one, run: kubectl -n %s annotate --overwrite etcdcluster %s %s=%s",
+			p.Namespace, p.Cluster, v1alpha1.RequestDropCA, strings.Join(p.inUse.Fingerprints(), ",")))
+	}
 }

@@ -52,7 +52,8 @@ func identitiesOf(cluster *v1alpha1.EtcdCluster) []identity {
 		peerIssuer = &manager.IssuerRef
 	}
 
-	needed := append(names.ServerHosts(), spec.ExtraSANs...)
+	extra, _ := extraHosts(spec)
+	needed := append(names.ServerHosts(), extra...)
 	hosts := slices.Concat(needed, names.ShortHosts())
 	slices.Sort(hosts)
 	server := in(children.ServerSecret, children.RootSecret,
@@ -79,6 +80,18 @@ func identitiesOf(cluster *v1alpha1.EtcdCluster) []identity {
 	// Clients are the user's to certify. No CA of the hook's is let in, unless it signs the server anyway.
 	root.caSource, gateway.source = server.source, server.source
 	return []identity{server, gateway, peer, root}
+}
+
+// extraHosts sorts out the names that no certificate can be valid for. The CRD refuses those, but a stored spec may have one.
+func extraHosts(spec v1alpha1.TLS) (valid, invalid []string) {
+	for _, host := range spec.ExtraSANs {
+		if pki.ValidHost(host) {
+			valid = append(valid, host)
+		} else {
+			invalid = append(invalid, host)
+		}
+	}
+	return valid, invalid
 }
 
 // bundleOf returns the Secret whose ca.crt a role's Secret repeats.

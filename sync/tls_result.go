@@ -16,14 +16,15 @@ import (
 // certificates is what the rest of a sync needs to know of TLS.
 type certificates struct {
 	// kept lists the Secrets that stay as they are, and writes has the new contents of the others.
-	kept     []children.SecretRole
-	writes   map[children.SecretRole]map[string]string
-	requests []identity // for cert-manager
+	kept   []children.SecretRole
+	writes map[children.SecretRole]map[string]string
 
 	// ready says that a new Pod would find what it mounts. It would start with this trust, and these leaves.
 	ready  bool
 	trust  trust
 	leaves string
+	// tokenKey is a digest of the key that signs login tokens. It is empty without auth, and until the key is observed.
+	tokenKey string
 	// The CAs that vouch for the installed certificates of the hook and of the peers.
 	rootCAs, peerCAs []string
 	isRoot           bool
@@ -75,9 +76,6 @@ func (p *tlsPlanner) summarise(leaves []leaf) {
 	r.ready = true
 	var mounted []byte
 	for _, l := range leaves {
-		if l.issuer != nil && p.have.Certificates != nil {
-			r.requests = append(r.requests, l.identity)
-		}
 		if l.installed == nil || len(p.bundles[l.role]) == 0 {
 			r.ready = r.ready && l.role == children.ClientSecret // No member mounts that one.
 			continue
@@ -120,9 +118,6 @@ func (c certificates) declare(set *children.Set) {
 			set.Secret(role, c.writes[role])
 		}
 	}
-	for _, id := range c.requests {
-		set.Certificate(id.role, *id.issuer, id.profile)
-	}
 }
 
 // certificateMemo spares a cluster at rest the signature checks, which would cost more than the rest of its sync.
@@ -152,7 +147,7 @@ func (c *cluster) certificateInputs() [sha256.Size]byte {
 	hash := sha256.New()
 	hash.Write(mc.Encode([]any{
 		c.Domain, c.Spec.TLS, c.Spec.Auth, c.Annotations[v1alpha1.RequestRotateCA], c.Annotations[v1alpha1.RequestDropCA],
-		c.have.Certificates != nil, c.awaitsAdoption(), c.strays, sortedKeys(c.have.Secrets),
+		formationRecorded(&c.Status), c.awaitsAdoption(), c.strays.objects, sortedKeys(c.have.Secrets),
 	}))
 	for _, t := range c.podTrusts() {
 		hash.Write([]byte(t.client + ";" + t.peer + ";"))

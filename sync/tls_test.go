@@ -26,7 +26,7 @@ func newVault() *vault {
 }
 
 func (v *vault) plan() certificates {
-	return must(newCluster(&v.parent, &v.request, v.now, "", &certificateMemo{})).certificates
+	return must(newCluster(&v.parent, &v.request, v.now, setup{}, &certificateMemo{})).certificates
 }
 
 func (v *vault) store(writes map[children.SecretRole]map[string]string) {
@@ -66,7 +66,7 @@ func TestLeavesComeOnlyFromTheCAThatWasKept(t *testing.T) {
 	if !v.settle(t).ready {
 		t.Fatal("not ready")
 	}
-	for _, role := range children.SecretRoles[1:] {
+	for _, role := range []children.SecretRole{children.ServerSecret, children.PeerSecret, children.RootSecret, children.ClientSecret} {
 		if len(v.pair(children.CASecret).Chain.Vouching(v.pair(role))) != 1 {
 			t.Errorf("%s is not of the CA that was kept", role)
 		}
@@ -113,4 +113,89 @@ func TestLeavesRenewWithoutAChangeOfTrust(t *testing.T) {
 	}
 	v.now = v.now.AddDate(9, 0, 0)
 	wantText(t, v.settle(t).problems[0].message, "expires within a year", v1alpha1.RequestRotateCA+"="+before.ca.Signer)
+}
+
+func (v *vault) ask(annotation string, fingerprint string) {
+	v.parent.Annotations = map[string]string{annotation: fingerprint}
+}
+
+func TestANameThatNoCertificateCanHaveCausesNoLoop(t *testing.T) {
+	v := newVault()
+	v.parent.Spec.TLS.ExtraSANs = []string{"*.etcd..example.com", "good.example.com", "0:0::1", "LOCALHOST", "*.-a.example.com"}
+	plan := v.settle(t)
+	wantText(t, plan.problems[0].message, "*.etcd..example.com")
+	if !plan.ready || v.pair(children.ServerSecret).Leaf().VerifyHostname("good.example.com") != nil {
+		t.Error("the good names must land")
+	}
+}
+
+func TestOldTrustFailsAtTheDrop(t *testing.T) {
+	v := newVault()
+	var trusts []pki.Bundle
+	for range 2 {
+		signer := v.settle(t).ca.Signer
+		trusts = append(trusts, v.pair(children.CASecret).Chain[:1])
+		v.ask(v1alpha1.RequestRotateCA, signer)
+	}
+	for dropped, trust := range trusts {
+		v.settle(t)
+		if len(trust.Vouching(v.pair(children.ServerSecret))) == 0 {
+			t.Errorf("CA %d fails before its drop", dropped)
+		}
+		v.ask(v1alpha1.RequestDropCA, trust.Fingerprints()[0])
+		if v.settle(t); len(trust.Vouching(v.pair(children.ServerSecret))) > 0 {
+			t.Errorf("CA %d works after its drop", dropped)
+		}
+	}
+}
+
+func TestADropWaitsForMembersThatTrustOnlyTheOldCA(t *testing.T) {
+	v := newVault()
+	before := v.settle(t)
+	runWith := func(t trust) {
+		notes := mc.KeysOf(map[string]string{children.NoteClientTrust: t.client, children.NotePeerTrust: t.peer})
+		v.request.Children.Pods = mc.Group[*children.Pod]{"demo-0": {Meta: mc.Meta{Name: "demo-0", Annotations: notes}}}
+	}
+	runWith(before.trust)
+	v.ask(v1alpha1.RequestRotateCA, before.ca.Signer)
+	v.settle(t)
+	v.ask(v1alpha1.RequestDropCA, before.ca.Signer)
+	held := v.settle(t)
+	if len(held.ca.Retired) != 1 || held.locksOut(before.trust) {
+		t.Fatal("the member is locked out")
+	}
+	if runWith(held.trust); len(v.settle(t).ca.Retired) > 0 {
+		t.Error("the CA stays after the roll")
+	}
+}
+
+func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
+	v := newVault()
+	v.parent.Status.ClusterID = "c1"
+	old, served := v.settle(t).ca.Signer, v.pair(children.ServerSecret).Leaf()
+	ca := must(pki.NewAuthority("users", nil, v.now))
+	pair := must(ca.Issue(pki.Profile{Hosts: children.NamesOf(&v.parent).ServerHosts(), Server: true}, v.now))
+	v.request.Related.Secrets = mc.Group[*children.Secret]{"mine": {Data: map[string][]byte{"tls.crt": pair.Chain.PEM(), "tls.key": pair.KeyPEM, "ca.crt": ca.Signer.Chain.PEM()}}}
+	v.parent.Spec.TLS.Client.ServerSecretRef = &v1alpha1.NameRef{Name: "mine"}
+
+	wantText(t, v.settle(t).problems[0].message, v1alpha1.RequestDropCA+"="+old)
+	offered := pki.ParseBundle(v.request.Children.Secrets["demo-client-tls"].Get(children.CAKey))
+	if !v.pair(children.ServerSecret).Leaf().Equal(served) || len(offered.Vouching(pair)) == 0 {
+		t.Fatal("want the old certificate served, and the new CA offered to applications")
+	}
+	v.ask(v1alpha1.RequestDropCA, old)
+	if len(v.settle(t).problems) > 0 || !v.pair(children.ServerSecret).Leaf().Equal(pair.Leaf()) {
+		t.Error("the user's word does not release it")
+	}
+}
+
+func TestOnlyAClusterWithAuthRollsForTheTokenKey(t *testing.T) {
+	v, running := newVault(), &member{pod: &children.Pod{}}
+	for _, enabled := range []bool{false, true} {
+		v.parent.Spec.Auth.Enabled = enabled
+		c := &cluster{EtcdCluster: &v.parent, certificates: v.settle(t)}
+		if hasKey := v.request.Children.Secrets["demo-token-key"] != nil; c.tokenKeyChanged(running) != enabled || hasKey != enabled {
+			t.Errorf("auth %t: a key %t, and a roll %t", enabled, hasKey, c.tokenKeyChanged(running))
+		}
+	}
 }

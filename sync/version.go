@@ -11,6 +11,9 @@ import (
 // minPatchToUpgrade has the supported minor versions, and the patch that every member needs before leaving one for the next.
 var minPatchToUpgrade = map[int]int{5: 32, 6: 11, 7: 0}
 
+// minSoundPatch has the first patch of a minor version with no known fault that breaks the hook's procedures. The CRD repeats it.
+var minSoundPatch = map[int]int{5: 25, 6: 6}
+
 // versionPath is the way from what runs to spec.version. etcd itself checks almost none of it.
 type versionPath struct {
 	target, lowest, highest etcd.Version

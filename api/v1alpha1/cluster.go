@@ -43,14 +43,18 @@ type EtcdCluster struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.storage.medium) || self.storage.medium != 'Memory' || self.replicas >= 3",message="storage.medium Memory needs 3 or more replicas and cannot be parked: its data lives only in running Pods"
 // +kubebuilder:validation:XValidation:rule="!has(self.storage.medium) || self.storage.medium != 'Memory' || !has(self.bootstrap)",message="bootstrap.restore needs a volume to restore into, so it cannot be combined with storage.medium Memory"
 // +kubebuilder:validation:XValidation:rule="!has(self.options) || !has(self.options.quotaBackendBytes) || quantity(string(self.storage.size)).asApproximateFloat() >= 2.0 * double(self.options.quotaBackendBytes)",message="options.quotaBackendBytes must be at most half of storage.size: defragmentation and catching up need room for a second copy"
+// +kubebuilder:validation:XValidation:optionalOldSelf=true,rule="oldSelf.hasValue() || !has(self.options) || !has(self.options.quotaBackendBytes) || quantity(string(self.storage.size)).asApproximateFloat() >= 2.0 * double(self.options.quotaBackendBytes) + 402653184.0",messageExpression="'this options.quotaBackendBytes needs a storage.size of at least %dMi: twice the quota, and 384Mi for the log'.format([(self.options.quotaBackendBytes + 524287) / 524288 + 384])"
+// +kubebuilder:validation:XValidation:rule="!has(self.options) || !has(self.options.quotaBackendBytes) || quantity(string(self.storage.size)).asApproximateFloat() >= 2.0 * double(self.options.quotaBackendBytes) + 402653184.0 || (has(oldSelf.options) && has(oldSelf.options.quotaBackendBytes) && oldSelf.options.quotaBackendBytes >= self.options.quotaBackendBytes && quantity(string(self.storage.size)).compareTo(quantity(string(oldSelf.storage.size))) >= 0)",messageExpression="'this options.quotaBackendBytes needs a storage.size of at least %dMi: twice the quota, and 384Mi for the log'.format([(self.options.quotaBackendBytes + 524287) / 524288 + 384])"
 // +kubebuilder:validation:XValidation:rule="(has(self.tls) && has(self.tls.disabled) && self.tls.disabled) == (has(oldSelf.tls) && has(oldSelf.tls.disabled) && oldSelf.tls.disabled)",message="TLS cannot be turned on or off on an existing cluster: take a snapshot and restore it into a new one"
 // +kubebuilder:validation:XValidation:rule="!(has(self.auth) && has(self.auth.enabled) && self.auth.enabled && has(self.tls) && has(self.tls.disabled) && self.tls.disabled)",message="auth needs TLS: passwords must not cross the network in plain text"
 // +kubebuilder:validation:XValidation:rule="self.clusterDomain == oldSelf.clusterDomain",message="clusterDomain cannot change: it is part of every member's identity"
 type ClusterSpec struct {
 	// The etcd version, such as 3.6.17. A leading v is accepted. Changing it upgrades or downgrades
 	// the cluster one member at a time; a path that etcd does not support is held before any Pod stops.
+	// Patches before 3.5.25 and 3.6.6 are refused, except on a cluster that has one already.
 	// +kubebuilder:validation:MaxLength=16
-	// +kubebuilder:validation:XValidation:rule="self.matches('^v?3[.](5[.](1[1-9]|[2-9][0-9]|[1-9][0-9]{2})|[67][.](0|[1-9][0-9]{0,2}))$')",message="must be a full etcd version such as 3.6.17, in 3.5 (from 3.5.11), 3.6 or 3.7"
+	// +kubebuilder:validation:XValidation:rule="self.matches('^v?3[.][567][.](0|[1-9][0-9]{0,2})$')",message="must be a full etcd version such as 3.6.17, in 3.5, 3.6 or 3.7"
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,rule="!self.matches('^v?3[.](5[.](1?[0-9]|2[0-4])|6[.][0-5])$') || (oldSelf.hasValue() && oldSelf.value() == self)",message="this patch of etcd mishandles learners, which can crash a member or block a recovery: use 3.5.25 or later, or 3.6.6 or later"
 	Version string `json:"version"`
 
 	// The number of voting members. Use an odd number. 0 parks the cluster: the Pods stop and the data stays.
@@ -84,6 +88,11 @@ type ClusterSpec struct {
 	// Snapshots on a schedule.
 	// +optional
 	Backup *Backup `json:"backup,omitempty"`
+
+	// The resources of each container of snapshot, restore and defragmentation Pods. Changing them restarts no member.
+	// Unset means requests of 50m CPU and 96Mi, and limits of 1 CPU and 512Mi.
+	// +optional
+	TaskResources Resources `json:"taskResources,omitzero"`
 
 	// While true, membership and Pods stay as they are. Metadata and status still follow, and a deleted Pod still returns.
 	// +optional
@@ -136,9 +145,10 @@ type PodInputs struct {
 	// +optional
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
 
-	// The etcd container's resources. CPU and memory that have neither a request nor a limit request 100m and 128Mi.
+	// The etcd container's resources. With neither a request nor a limit, CPU requests 100m, and memory requests
+	// 128Mi plus the quota; with storage.medium Memory, 512Mi more for the log.
 	// +optional
-	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+	Resources Resources `json:"resources,omitzero"`
 
 	// Passed to each member's Pod.
 	// +optional
@@ -170,6 +180,16 @@ type PodInputs struct {
 	ContainerSecurityContext *corev1.SecurityContext `json:"containerSecurityContext,omitempty"`
 }
 
+// Resources are a container's requests and limits.
+//
+// +kubebuilder:validation:XValidation:optionalOldSelf=true,rule="oldSelf.hasValue() || !(has(self.requests) && has(self.limits) && 'cpu' in self.requests && 'cpu' in self.limits && quantity(string(self.requests['cpu'])).isGreaterThan(quantity(string(self.limits['cpu']))))",message="requests.cpu is above limits.cpu, so no Pod could be made: lower the request to the limit, or raise the limit"
+// +kubebuilder:validation:XValidation:rule="!(has(self.requests) && has(self.limits) && 'cpu' in self.requests && 'cpu' in self.limits && quantity(string(self.requests['cpu'])).isGreaterThan(quantity(string(self.limits['cpu'])))) || (has(oldSelf.requests) && has(oldSelf.limits) && 'cpu' in oldSelf.requests && 'cpu' in oldSelf.limits && quantity(string(oldSelf.requests['cpu'])).isGreaterThan(quantity(string(oldSelf.limits['cpu']))))",message="requests.cpu is above limits.cpu, so no Pod could be made: lower the request to the limit, or raise the limit"
+// +kubebuilder:validation:XValidation:optionalOldSelf=true,rule="oldSelf.hasValue() || !(has(self.requests) && has(self.limits) && 'memory' in self.requests && 'memory' in self.limits && quantity(string(self.requests['memory'])).isGreaterThan(quantity(string(self.limits['memory']))))",message="requests.memory is above limits.memory, so no Pod could be made: lower the request to the limit, or raise the limit"
+// +kubebuilder:validation:XValidation:rule="!(has(self.requests) && has(self.limits) && 'memory' in self.requests && 'memory' in self.limits && quantity(string(self.requests['memory'])).isGreaterThan(quantity(string(self.limits['memory'])))) || (has(oldSelf.requests) && has(oldSelf.limits) && 'memory' in oldSelf.requests && 'memory' in oldSelf.limits && quantity(string(oldSelf.requests['memory'])).isGreaterThan(quantity(string(oldSelf.limits['memory']))))",message="requests.memory is above limits.memory, so no Pod could be made: lower the request to the limit, or raise the limit"
+// +kubebuilder:validation:XValidation:optionalOldSelf=true,rule="oldSelf.hasValue() || !(has(self.requests) && has(self.limits) && 'ephemeral-storage' in self.requests && 'ephemeral-storage' in self.limits && quantity(string(self.requests['ephemeral-storage'])).isGreaterThan(quantity(string(self.limits['ephemeral-storage']))))",message="requests.ephemeral-storage is above limits.ephemeral-storage, so no Pod could be made: lower the request to the limit, or raise the limit"
+// +kubebuilder:validation:XValidation:rule="!(has(self.requests) && has(self.limits) && 'ephemeral-storage' in self.requests && 'ephemeral-storage' in self.limits && quantity(string(self.requests['ephemeral-storage'])).isGreaterThan(quantity(string(self.limits['ephemeral-storage'])))) || (has(oldSelf.requests) && has(oldSelf.limits) && 'ephemeral-storage' in oldSelf.requests && 'ephemeral-storage' in oldSelf.limits && quantity(string(oldSelf.requests['ephemeral-storage'])).isGreaterThan(quantity(string(oldSelf.limits['ephemeral-storage']))))",message="requests.ephemeral-storage is above limits.ephemeral-storage, so no Pod could be made: lower the request to the limit, or raise the limit"
+type Resources corev1.ResourceRequirements
+
 // Values of PodInputs.Spread, Storage.Medium and Storage.WhenDeleted.
 const (
 	SpreadPreferred   = "Preferred"
@@ -183,10 +203,11 @@ const (
 //
 // +kubebuilder:validation:XValidation:rule="(has(self.medium) && self.medium == 'Memory') == (has(oldSelf.medium) && oldSelf.medium == 'Memory')",message="medium cannot change: take a snapshot and restore it into a new cluster"
 type Storage struct {
-	// The size of each volume, at least 256Mi. Raising it expands the volumes online, where their class allows.
-	// Lowering it applies to new members only.
+	// The size of each volume, at least 1Gi. Raising it expands the volumes online, where their class allows.
+	// Lowering it applies to new members only, and none is added whose volume would be too small for the data.
 	// +kubebuilder:default="10Gi"
-	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('256Mi')) >= 0",message="must be at least 256Mi: etcd's log alone takes 128Mi"
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,rule="oldSelf.hasValue() || quantity(string(self)).compareTo(quantity('1Gi')) >= 0",message="must be at least 1Gi: under load, etcd's log alone takes 512Mi"
+	// +kubebuilder:validation:XValidation:rule="quantity(string(self)).compareTo(quantity('1Gi')) >= 0 || quantity(string(self)).compareTo(quantity(string(oldSelf))) >= 0",message="must be at least 1Gi: under load, etcd's log alone takes 512Mi"
 	// +optional
 	Size resource.Quantity `json:"size,omitzero"`
 
@@ -212,7 +233,7 @@ type Storage struct {
 // +kubebuilder:validation:XValidation:rule="(has(self.electionTimeout) ? self.electionTimeout : 1000) >= 5 * (has(self.heartbeatInterval) ? self.heartbeatInterval : 100)",message="electionTimeout (1000 if unset) must be at least 5 times heartbeatInterval (100 if unset), or etcd does not start"
 // +kubebuilder:validation:XValidation:rule="!has(self.autoCompactionMode) || self.autoCompactionMode != 'revision' || (has(self.autoCompactionRetention) && self.autoCompactionRetention.matches('^[0-9]+$'))",message="autoCompactionMode revision needs autoCompactionRetention, as a number of revisions such as \"10000\""
 type Options struct {
-	// The database size at which etcd refuses writes, at most half of storage.size.
+	// The database size at which etcd refuses writes. storage.size must be at least twice this, plus 384Mi.
 	// Unset means 30% of the volume that a Pod starts with, up to 2Gi.
 	// +kubebuilder:validation:Minimum=1048576
 	// +kubebuilder:validation:Maximum=1099511627776
@@ -224,13 +245,14 @@ type Options struct {
 	// +optional
 	AutoCompactionMode string `json:"autoCompactionMode,omitempty"`
 
-	// How much history stays: a duration for periodic, a count for revision. "0" never compacts. Unset means 1h.
+	// How much history stays: a duration for periodic, a count for revision. Unset means 1h.
+	// When the quota is nearly full, the oldest history goes sooner. "0" keeps all history, even then.
 	// +kubebuilder:validation:MaxLength=24
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,9}|([0-9]{1,5}[hms]){1,3})$`
 	// +optional
 	AutoCompactionRetention string `json:"autoCompactionRetention,omitempty"`
 
-	// The number of writes between raft snapshots.
+	// The most writes between raft snapshots. Fewer are used if the log of that many might not fit the volume.
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	SnapshotCount int64 `json:"snapshotCount,omitempty"`

@@ -1,6 +1,10 @@
 package v1alpha1
 
-import "k8s.io/apimachinery/pkg/api/resource"
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
 
 // MaxReplicas is the largest cluster.
 const MaxReplicas = 9
@@ -30,3 +34,8 @@ func (s *ClusterSpec) Default() {
 
 // InMemory reports whether members keep their data in the Pod and have no PVC.
 func (s *ClusterSpec) InMemory() bool { return s.Storage.Medium == MediumMemory }
+
+// KeepsAllHistory reports whether the retention is zero, which etcd takes for never however it is spelt: 0, 00 or 0h0m.
+func (o *Options) KeepsAllHistory() bool {
+	return o.AutoCompactionRetention != "" && !strings.ContainsAny(o.AutoCompactionRetention, "123456789")
+}

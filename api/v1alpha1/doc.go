@@ -1,5 +1,9 @@
 // Package v1alpha1 holds the etcdhook.io custom resources. The CRDs and the API reference are generated from it.
 //
+// A rule that stored objects may break comes as a pair. One has optionalOldSelf, and holds for new values.
+// The other holds for edits, and also admits what was there before, so that no cluster is locked out of edits or status.
+// As one rule, the API server could not bound their cost.
+//
 // +groupName=etcdhook.io
 package v1alpha1
 
@@ -30,7 +34,7 @@ const (
 	RequestRecoverFrom = Group + "/recover-from"
 	// RequestRotateCA names the signing CA to retire, by its fingerprint.
 	RequestRotateCA = Group + "/rotate-ca"
-	// RequestDropCA names retired CAs to stop trusting, by fingerprint, separated by commas.
+	// RequestDropCA names CAs that applications no longer need, by fingerprint, separated by commas.
 	RequestDropCA = Group + "/drop-ca"
 )
 

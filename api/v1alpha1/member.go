@@ -66,11 +66,11 @@ type Health string
 
 // The states.
 const (
-	// Healthy members answer and follow the leader.
+	// Healthy members serve reads and follow the leader.
 	Healthy Health = "Healthy"
 	// Starting members have not joined yet.
 	Starting Health = "Starting"
-	// Unhealthy members crash, have no leader or lag far behind.
+	// Unhealthy members crash, have no leader, cannot serve or lag far behind.
 	Unhealthy Health = "Unhealthy"
 	// Unreachable members are Ready for the kubelet, but do not answer the hook.
 	Unreachable Health = "Unreachable"

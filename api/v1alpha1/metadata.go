@@ -56,6 +56,9 @@ type AdditionalMetadata struct {
 	// For Secrets, and for cert-manager's Certificates and their Secrets.
 	// +optional
 	Secrets Metadata `json:"secrets,omitzero"`
+	// For the Secret CLUSTER-client-tls alone. Its keys override those of secrets.
+	// +optional
+	ClientSecret Metadata `json:"clientSecret,omitzero"`
 	// For scheduled EtcdSnapshots, and for snapshot, restore and defragmentation Pods.
 	// +optional
 	Snapshots Metadata `json:"snapshots,omitzero"`

@@ -12,6 +12,8 @@ type TLS struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=253
 	// +kubebuilder:validation:items:Pattern=`^((\*\.)?[A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9])?|[0-9A-Fa-f]*:[0-9A-Fa-f:.]+)$`
+	// +kubebuilder:validation:XValidation:optionalOldSelf=true,rule="oldSelf.hasValue() || self.all(h, (h.contains(':') ? isIP(h) : !h.contains('..') && !h.contains('.-')))",messageExpression="'%s is no DNS name or IP address: write it like etcd.example.com, *.example.com or ::1'.format([self.filter(h, !(h.contains(':') ? isIP(h) : !h.contains('..') && !h.contains('.-')))[0]])"
+	// +kubebuilder:validation:XValidation:rule="self.all(h, (h.contains(':') ? isIP(h) : !h.contains('..') && !h.contains('.-')) || h in oldSelf)",messageExpression="'%s is no DNS name or IP address: write it like etcd.example.com, *.example.com or ::1'.format([self.filter(h, !(h.contains(':') ? isIP(h) : !h.contains('..') && !h.contains('.-')))[0]])"
 	// +optional
 	ExtraSANs []string `json:"extraSANs,omitempty"`
 
@@ -85,7 +87,7 @@ type IssuerRef struct {
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.enabled) && self.enabled) || has(self.rootCredentialsSecretRef)",message="enabled needs rootCredentialsSecretRef"
 type Auth struct {
-	// Require a user for every request.
+	// Require a user for every request. Turning it on restarts the members, one at a time, so that they share login tokens.
 	// +optional
 	Enabled bool `json:"enabled,omitempty"`
 

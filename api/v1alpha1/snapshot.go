@@ -189,6 +189,7 @@ type Bootstrap struct {
 // Restore names a snapshot.
 //
 // +kubebuilder:validation:XValidation:rule="(has(self.source.s3) && has(self.source.s3.key)) || (has(self.source.pvc) && has(self.source.pvc.subPath))",message="source needs s3.key or pvc.subPath: the snapshot, or with latest its folder"
+// +kubebuilder:validation:XValidation:rule="!has(self.clusterID) || (has(self.latest) && self.latest)",message="clusterID chooses among the snapshots of a folder: set latest to true, or remove clusterID"
 type Restore struct {
 	// The snapshot file, or with latest the folder that a schedule wrote to.
 	Source Location `json:"source"`
@@ -196,4 +197,10 @@ type Restore struct {
 	// Take the newest scheduled snapshot in the folder that source names, such as PREFIX/NAMESPACE/CLUSTER.
 	// +optional
 	Latest bool `json:"latest,omitempty"`
+
+	// Whose snapshots latest chooses from, where several clusters have written to the folder. It is the metadata.uid
+	// of the EtcdCluster that wrote them, which is in each file's name. Without it, such a restore stops and lists them.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	ClusterID string `json:"clusterID,omitempty"`
 }

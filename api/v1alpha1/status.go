@@ -20,7 +20,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.founders) || (has(self.founders) && self.founders == oldSelf.founders)",message="founders is written once; this answer was stale and will be retried"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.clusterID) || (has(self.clusterID) && self.clusterID == oldSelf.clusterID)",message="clusterID is written once; this answer was stale and will be retried"
 // +kubebuilder:validation:XValidation:rule="!has(oldSelf.nextMember) || (has(self.nextMember) && self.nextMember >= oldSelf.nextMember)",message="nextMember only rises; this answer was stale and will be retried"
-// +kubebuilder:validation:XValidation:rule="!has(oldSelf.recovery) || (has(self.recovery) && self.recovery.step >= oldSelf.recovery.step)",message="recovery only moves forward; this answer was stale and will be retried"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.recovery) || (has(self.recovery) && (self.recovery.step > oldSelf.recovery.step || (self.recovery.step == oldSelf.recovery.step && self.recovery.?revision.orValue(0) == oldSelf.recovery.?revision.orValue(0))))",message="recovery only moves forward; this answer was stale and will be retried"
 type ClusterStatus struct {
 	// The generation that this status describes.
 	// +optional
@@ -30,7 +30,7 @@ type ClusterStatus struct {
 	// +optional
 	Replicas int32 `json:"replicas"`
 
-	// The number of voters that answer and follow the leader.
+	// The number of voters that serve linearizable reads and keep up with the leader.
 	// +optional
 	ReadyMembers int32 `json:"readyMembers"`
 
@@ -61,7 +61,7 @@ type ClusterStatus struct {
 	// +optional
 	Founders []string `json:"founders,omitempty"`
 
-	// The number of the next member. Numbers are never reused.
+	// The number of the next member. Numbers are never reused. It is set once the cluster is known to have had a quorum.
 	// +optional
 	NextMember int32 `json:"nextMember,omitempty"`
 
@@ -80,6 +80,10 @@ type ClusterStatus struct {
 	// Scheduled snapshots.
 	// +optional
 	Backup *BackupStatus `json:"backup,omitempty"`
+
+	// The last time that the hook dropped history early, because the quota was nearly full.
+	// +optional
+	Compaction *Compaction `json:"compaction,omitempty"`
 
 	// The latest recovery from lost quorum.
 	// +optional
@@ -127,6 +131,15 @@ type BackupStatus struct {
 	LastURI string `json:"lastURI"`
 }
 
+// Compaction records a drop of history.
+type Compaction struct {
+	// When it happened.
+	Time metav1.Time `json:"time"`
+
+	// The history before this revision is gone.
+	Revision int64 `json:"revision"`
+}
+
 // RecoveryPhase is a stage of a recovery.
 type RecoveryPhase string
 
@@ -151,4 +164,8 @@ type Recovery struct {
 
 	// Members with a lower number, other than the survivor, never start again.
 	FirstNewMember int32 `json:"firstNewMember"`
+
+	// The revision that the rebuilt cluster goes on from. It is above any that the lost members gave out.
+	// +optional
+	Revision int64 `json:"revision,omitempty"`
 }

@@ -20,13 +20,14 @@ import (
 
 const serveHelp = `Usage: sync-hook serve [flags]
 
-Serves POST /sync and /customize, and GET /healthz, /readyz and /metrics.
+Serves POST /sync, /customize and /decorate, and GET /healthz, /readyz and /metrics.
 On any address but loopback it needs a certificate and a token, since a caller can change etcd's membership.`
 
 func serve(ctx context.Context, args []string, std streams) error {
 	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
 	listen := flags.String("listen", "127.0.0.1:8080", "address to listen on")
 	image := flags.String("image", "etcd-hook:"+version, "this program's image, for snapshot, restore and defragmentation Pods")
+	certManager := flags.Bool("cert-manager", false, "let clusters use cert-manager; a DecoratorController must call /decorate for their Certificates")
 	drain := flags.Duration("shutdown-delay", 0, "how long to go on serving after SIGTERM, while a Service takes this Pod out")
 	var door metacontroller.Door
 	flags.StringVar(&door.CertFile, "tls-cert-file", "", "PEM certificate to serve; read again when it changes")
@@ -46,7 +47,7 @@ func serve(ctx context.Context, args []string, std streams) error {
 
 	log, metrics := slog.New(slog.NewJSONHandler(std.err, nil)), prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	hook := sync.New(sync.Config{Etcd: etcd.NewClient(), Image: *image, Now: time.Now, Log: log, Metrics: metrics})
+	hook := sync.New(sync.Config{Etcd: etcd.NewClient(), Image: *image, CertManager: *certManager, Now: time.Now, Log: log, Metrics: metrics})
 	server := &http.Server{
 		Handler:           metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics, Token: door.Token()}),
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),

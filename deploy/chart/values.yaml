@@ -1,5 +1,5 @@
 image:
-  # Snapshot, restore and defragmentation Pods run this image too, in the clusters' namespaces.
+  # Snapshots, restores, recoveries and defragmentation run this image too, in the clusters' namespaces.
   repository: etcd-hook
   # Empty means the chart's appVersion.
   tag: ""
@@ -41,7 +41,7 @@ certManager:
   # Lets clusters use cert-manager's issuers. auto turns it on if cert-manager is installed now.
   enabled: auto
 
-# To shard: labels for the CompositeControllers, which Metacontroller's --target-label-selector matches,
+# To shard: labels for the controllers, which Metacontroller's --target-label-selector matches,
 # and the labels of the EtcdClusters and EtcdSnapshots that this release serves.
 controllerLabels: {}
 parentSelector: {}

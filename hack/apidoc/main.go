@@ -16,7 +16,7 @@ import (
 
 // kubernetesTypes are documented by Kubernetes.
 var kubernetesTypes = []string{
-	"affinity", "conditions", "containerSecurityContext", "imagePullSecrets", "resources", "securityContext", "tolerations", "topologySpreadConstraints",
+	"affinity", "conditions", "containerSecurityContext", "imagePullSecrets", "resources", "securityContext", "taskResources", "tolerations", "topologySpreadConstraints",
 }
 
 func main() {
@@ -84,7 +84,7 @@ func typeOf(field *schema.Structural) string {
 func describe(field *schema.Structural) string {
 	text := strings.Join(strings.Fields(field.Description), " ")
 	for _, rule := range field.XValidations {
-		if len(field.Properties) > 0 && !strings.Contains(rule.Message, "stale") {
+		if len(field.Properties) > 0 && rule.Message != "" && !strings.Contains(rule.Message, "stale") && !strings.Contains(text, rule.Message) {
 			text += " Rule: " + rule.Message + "."
 		}
 	}

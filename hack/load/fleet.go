@@ -22,6 +22,7 @@ import (
 type fleet struct {
 	pb.UnimplementedMaintenanceServer
 	pb.UnimplementedClusterServer
+	pb.UnimplementedKVServer
 	template []byte
 	parent   v1alpha1.EtcdCluster
 	pods     metacontroller.Group[*children.Pod]
@@ -42,6 +43,7 @@ func newFleet(ctx context.Context, template []byte, slots int) (*fleet, error) {
 	server := grpc.NewServer()
 	pb.RegisterMaintenanceServer(server, f)
 	pb.RegisterClusterServer(server, f)
+	pb.RegisterKVServer(server, f)
 	for slot := range slots {
 		for member := range f.parent.Status.Members {
 			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(address(slot, member), strconv.Itoa(children.ClientPort)))
@@ -91,6 +93,10 @@ func (f *fleet) called(ctx context.Context) (slot int, header *pb.ResponseHeader
 func (f *fleet) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusResponse, error) {
 	_, header := f.called(ctx)
 	return &pb.StatusResponse{Header: header, Version: f.parent.Spec.Version, Leader: id(f.parent.Status.Members[0].ID)}, nil
+}
+
+func (f *fleet) Range(context.Context, *pb.RangeRequest) (*pb.RangeResponse, error) {
+	return &pb.RangeResponse{}, nil
 }
 
 func (f *fleet) MemberList(ctx context.Context, _ *pb.MemberListRequest) (*pb.MemberListResponse, error) {

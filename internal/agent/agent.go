@@ -50,6 +50,8 @@ func (a Agent) Run(ctx context.Context) (report []byte, err error) {
 		return nil, a.copyProgram()
 	case work.Defragment != nil:
 		return nil, a.defragment(ctx, *work.Defragment)
+	case work.RaiseRevision != 0:
+		return nil, a.raiseSurvivor(work.RaiseRevision)
 	default:
 		return nil, errors.New("this image does not know the task")
 	}
@@ -60,15 +62,24 @@ func (a Agent) dial(endpoint string, options ...grpc.DialOption) (*grpc.ClientCo
 	if err != nil {
 		return nil, err
 	}
-	var creds *etcd.Credentials
-	if address.Scheme == "https" {
-		creds = &etcd.Credentials{}
-		for name, into := range map[string]*[]byte{"ca.crt": &creds.CA, "tls.crt": &creds.Cert, "tls.key": &creds.Key} {
-			if *into, err = os.ReadFile(filepath.Join(a.RootTLSDir, name)); err != nil {
-				return nil, err
-			}
-		}
+	creds, err := a.credentials(address)
+	if err != nil {
+		return nil, err
 	}
 	// A member that vanishes in mid-call must not hold the Pod for ever.
 	return etcd.Dial(address.Host, address.Hostname(), creds, append(options, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}))...)
+}
+
+// credentials returns root's, or nil for an endpoint in plain text.
+func (a Agent) credentials(endpoint *url.URL) (creds *etcd.Credentials, err error) {
+	if endpoint.Scheme != "https" {
+		return nil, nil
+	}
+	creds = &etcd.Credentials{}
+	for name, into := range map[string]*[]byte{"ca.crt": &creds.CA, "tls.crt": &creds.Cert, "tls.key": &creds.Key} {
+		if *into, err = os.ReadFile(filepath.Join(a.RootTLSDir, name)); err != nil {
+			return nil, err
+		}
+	}
+	return creds, nil
 }

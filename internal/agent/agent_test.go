@@ -16,10 +16,12 @@ import (
 
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
+	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/etcd/etcdtest"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
+	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/store"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
@@ -78,12 +80,17 @@ func (r rig) save(file string, keep int) (saved task.Saved) {
 }
 
 func (r rig) fetch(path string, latest bool) error {
+	return r.fetchAs(path, task.Fetch{Restore: v1alpha1.Restore{Latest: latest}, Budget: space.Budget{Quota: 1 << 30}})
+}
+
+func (r rig) fetchAs(path string, work task.Fetch) error {
 	if r.location.S3 != nil {
 		r.location.S3.Key = v1alpha1.RelativePath(path)
 	} else {
 		r.location.PVC.SubPath = v1alpha1.RelativePath(path)
 	}
-	_, err := r.run(task.Task{Fetch: &v1alpha1.Restore{Source: r.location, Latest: latest}})
+	work.Source = r.location
+	_, err := r.run(task.Task{Fetch: &work})
 	return err
 }
 
@@ -152,6 +159,8 @@ func TestABadSnapshotIsNeverStaged(t *testing.T) {
 		r.wantError(r.fetch("d/absent.db", false), "d/absent.db does not exist")
 		r.wantError(r.fetch("d", true), "no scheduled snapshot")
 		r.wantError(r.fetch("nowhere", true), "no scheduled snapshot")
+		r.put("d/large.db", sealed(make([]byte, 2<<20)))
+		r.wantError(r.fetchAs("d/large.db", task.Fetch{Budget: space.Budget{Quota: 2 << 20}}), "would fill the quota of 2Mi and block writes; set storage.size")
 		if r.staged() != nil {
 			r.Error("a file was staged")
 		}
@@ -161,7 +170,7 @@ func TestABadSnapshotIsNeverStaged(t *testing.T) {
 func TestRetentionAndLatest(t *testing.T) {
 	onBothStores(t, func(r rig) {
 		at := func(hour int, uid string) string {
-			return task.ScheduledFile(time.Date(2030, 1, 1, hour, 0, 0, 0, time.UTC), uid)
+			return task.Scheduled{Time: time.Date(2030, 1, 1, hour, 0, 0, 0, time.UTC), ClusterUID: uid}.Name()
 		}
 		for _, name := range []string{at(0, "earlier"), at(1, "mine"), at(2, "mine"), at(3, "mine"), at(9, "mine"), "manual-1.db", "below/" + at(1, "mine")} {
 			r.put("d/"+name, sealed([]byte(name)))
@@ -173,23 +182,21 @@ func TestRetentionAndLatest(t *testing.T) {
 		if got := must(r.files.List(r.Context(), "d")); !slices.Equal(got, want) || len(must(r.files.List(r.Context(), "d/below"))) != 1 {
 			r.Errorf("got %v, want %v", got, want)
 		}
-		if must(0, r.fetch("d/", true)); !bytes.HasPrefix(r.staged(), []byte(at(9, "mine"))) {
-			r.Error("latest is not the newest")
+		r.wantError(r.fetch("d/", true), "2 clusters have written")
+		r.wantError(r.fetch("d/", true), "mine (newest 2030-01-01T09:00:00Z, 64 bytes), earlier (newest 2030-01-01T00:00:00Z, 67 bytes)")
+		of := func(uid string) error {
+			return r.fetchAs("d/", task.Fetch{Restore: v1alpha1.Restore{Latest: true, ClusterID: uid}, Budget: space.Budget{Quota: 1 << 20}})
+		}
+		r.wantError(of("absent"), `no snapshot of cluster "absent"`)
+		for uid, newest := range map[string]int{"mine": 9, "earlier": 0} {
+			if must(0, of(uid)); !bytes.HasPrefix(r.staged(), []byte(at(newest, uid))) {
+				r.Errorf("latest is not the newest of %s", uid)
+			}
+		}
+		if must(0, r.fetch("d/below", true)); !bytes.HasPrefix(r.staged(), []byte("below/")) {
+			r.Error("the one cluster of a folder needs no ID")
 		}
 	})
-}
-
-func TestInstallNeverReplacesData(t *testing.T) {
-	agent := Agent{VolumeDir: t.TempDir()}
-	for _, content := range []string{"first", "second"} {
-		staged := filepath.Join(agent.VolumeDir, task.StagingData)
-		must(0, os.MkdirAll(staged, 0o700))
-		must(0, os.WriteFile(filepath.Join(staged, "file"), []byte(content), 0o600))
-		must(0, agent.install())
-	}
-	if got := string(must(os.ReadFile(filepath.Join(agent.VolumeDir, task.DataDir, "file")))); got != "first" || len(must(os.ReadDir(agent.VolumeDir))) != 1 {
-		t.Errorf("the volume has %q", got)
-	}
 }
 
 func TestDefragmentLeavesALeaderAlone(t *testing.T) {
@@ -200,6 +207,22 @@ func TestDefragmentLeavesALeaderAlone(t *testing.T) {
 	}
 	work.EvenLeader = true
 	must(0, Agent{}.defragment(t.Context(), work))
+}
+
+func TestDefragmentLeavesASnapshotAlone(t *testing.T) {
+	member := etcdtest.New(t, "a")
+	_, tlsDir := member.Secure(t)
+	member.Start(t)
+	for i := range 30 { // More than the buffers between the two ends take.
+		must(member.Client().Put(t.Context(), fmt.Sprint(i), strings.Repeat("x", 1<<20)))
+	}
+	agent, work := Agent{RootTLSDir: tlsDir}, task.Defragment{Endpoint: "https://" + member.Address, EvenLeader: true}
+	conn := must(agent.dial(work.Endpoint))
+	defer func() { _ = conn.Close() }()
+	must(must(pb.NewMaintenanceClient(conn).Snapshot(t.Context(), &pb.SnapshotRequest{})).Recv())
+	if err := agent.defragment(t.Context(), work); err == nil || !strings.Contains(err.Error(), "streaming a snapshot") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestPrimeStopsEtcdOnceItHasTheData(t *testing.T) {

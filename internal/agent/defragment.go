@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"google.golang.org/grpc"
 
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
@@ -29,6 +31,30 @@ func (a Agent) defragment(ctx context.Context, work task.Defragment) error {
 	if status.Leader == status.GetHeader().GetMemberId() && !work.EvenLeader {
 		return errors.New("the member has become the leader, so it was left alone")
 	}
+	if err := a.checkNoSnapshot(statusCtx, work.Endpoint); err != nil {
+		return err
+	}
 	_, err = member.Defragment(ctx, &pb.DefragmentRequest{})
 	return err
+}
+
+// checkNoSnapshot: a defragmentation waits for every snapshot that is being streamed, and the member hangs meanwhile.
+// The hook has checked that too, but a snapshot may have begun since.
+func (a Agent) checkNoSnapshot(ctx context.Context, endpoint string) error {
+	address, err := url.Parse(endpoint)
+	if err != nil {
+		return err
+	}
+	creds, err := a.credentials(address)
+	if err != nil {
+		return err
+	}
+	metrics, err := etcd.ReadMetrics(ctx, address.Host, creds)
+	if err != nil {
+		return fmt.Errorf("cannot tell whether the member is streaming a snapshot: %w", err)
+	}
+	if metrics.Snapshots > 0 {
+		return errors.New("the member is streaming a snapshot, so it was left alone")
+	}
+	return nil
 }

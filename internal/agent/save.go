@@ -107,7 +107,7 @@ func (r *chunkReader) Read(p []byte) (int, error) {
 // prune leaves keep files, counting back from the one just verified, of those that the same cluster's schedule wrote.
 func prune(ctx context.Context, files store.Store, verified string, keep int) error {
 	folder, newest := path.Split(verified)
-	cluster, scheduled := task.ScheduledBy(newest)
+	own, scheduled := task.ParseScheduled(newest)
 	if !scheduled || keep < 1 {
 		return nil
 	}
@@ -116,8 +116,8 @@ func prune(ctx context.Context, files store.Store, verified string, keep int) er
 		return err
 	}
 	older := slices.DeleteFunc(names, func(name string) bool {
-		by, scheduled := task.ScheduledBy(name)
-		return !scheduled || by != cluster || name >= newest
+		file, scheduled := task.ParseScheduled(name)
+		return !scheduled || file.ClusterUID != own.ClusterUID || name >= newest
 	})
 	for _, name := range older[:max(len(older)-(keep-1), 0)] {
 		if err := files.Delete(ctx, path.Join(folder, name)); err != nil {

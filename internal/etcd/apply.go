@@ -49,11 +49,11 @@ func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (e
 		_, err = maintenance.Downgrade(ctx, &pb.DowngradeRequest{Action: pb.DowngradeRequest_CANCEL})
 	case Compact:
 		_, err = pb.NewKVClient(conn).Compact(ctx, &pb.CompactionRequest{Revision: change.Revision})
-		if err = unless(err, rpctypes.ErrCompacted); err == nil {
-			// Members count their free pages only at the next write to disk, and a full cluster
-			// takes none. Giving a member the peer URL that it has is one, and changes nothing.
-			_, err = cluster.MemberUpdate(ctx, &pb.MemberUpdateRequest{ID: uint64(change.Member), PeerURLs: []string{change.PeerURL}})
-		}
+		err = unless(err, rpctypes.ErrCompacted)
+	case Recount:
+		// Members count their free pages only at the next write to disk, and a full cluster
+		// takes none. Giving a member the peer URL that it has is one, and changes nothing.
+		_, err = cluster.MemberUpdate(ctx, &pb.MemberUpdateRequest{ID: uint64(change.Member), PeerURLs: []string{change.PeerURL}})
 	case Disarm:
 		_, err = maintenance.Alarm(ctx, &pb.AlarmRequest{
 			Action: pb.AlarmRequest_DEACTIVATE, MemberID: uint64(change.Alarm.Member), Alarm: pb.AlarmType(pb.AlarmType_value[string(change.Alarm.Kind)]),

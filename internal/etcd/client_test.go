@@ -3,6 +3,7 @@ package etcd_test
 import (
 	"errors"
 	"net"
+	"slices"
 	"testing"
 	"time"
 
@@ -88,7 +89,7 @@ func TestSeesWhatItCanWithoutQuorum(t *testing.T) {
 	c, a, b := pair(t)
 	b.Stop()
 	view := c.await("no leader", func(v etcd.View) bool { return v.Reports["a"].ID != 0 && v.Reports["a"].Leader == 0 })
-	if view.Quorum || len(view.Members) != 2 || view.ClusterID == 0 {
+	if view.Quorum || view.Reports["a"].Serves || len(view.Members) != 2 || view.ClusterID == 0 {
 		t.Errorf("a survivor's view: %+v", view)
 	}
 
@@ -96,7 +97,33 @@ func TestSeesWhatItCanWithoutQuorum(t *testing.T) {
 	a.Stop()
 	a.Launch(t)
 	c.target.Endpoints[0].MetricsAddress = a.Config.ListenMetricsUrls[0].Host
-	c.await("the revision", func(v etcd.View) bool { return v.Revisions["a"] > 0 && len(v.Reports) == 0 })
+	c.await("the revision", func(v etcd.View) bool {
+		return v.Metrics["a"] != nil && v.Metrics["a"].Revision > 0 && len(v.Reports) == 0
+	})
+}
+
+func TestAMemberThatNamesALeaderMayNotServe(t *testing.T) {
+	t.Parallel()
+	c, a, b := pair(t)
+	c.target.Endpoints[1].MetricsAddress = b.Config.ListenMetricsUrls[0].Host
+	c.await("both to serve", func(v etcd.View) bool {
+		return v.Reports["a"].Serves && v.Reports["b"].Serves && v.Metrics["b"] != nil && slices.Contains(v.Metrics["b"].Peers, v.Reports["a"].ID)
+	})
+	disk := b.Server.Backend().BatchTx()
+	disk.Lock() // It can apply nothing more.
+	defer disk.Unlock()
+	if _, err := a.Client().Put(t.Context(), "k", "v"); err != nil {
+		t.Fatal(err)
+	}
+	c.await("only the leader to serve", func(v etcd.View) bool { return v.Quorum && v.Reports["b"].Leader != 0 && !v.Reports["b"].Serves })
+}
+
+func TestTellsAuthFromSilence(t *testing.T) {
+	t.Parallel()
+	a := etcdtest.New(t, "a").Start(t)
+	c := clusterOf(t, a)
+	c.apply(a, etcd.Change{Kind: etcd.EnableAuth, Password: "secret"})
+	c.await("to be denied", func(v etcd.View) bool { return v.Denied && !v.Quorum })
 }
 
 func TestIgnoresAStrangerAtAReusedAddress(t *testing.T) {
@@ -142,7 +169,8 @@ func TestAlarmsAndCompaction(t *testing.T) {
 	}
 	view := c.await("the alarm", func(v etcd.View) bool { return len(v.Alarms) == 1 && v.Alarms[0] == alarm })
 	for range 2 {
-		c.apply(a, etcd.Change{Kind: etcd.Compact, Revision: view.Reports["a"].Revision, Member: alarm.Member, PeerURL: a.PeerURL})
+		c.apply(a, etcd.Change{Kind: etcd.Compact, Revision: view.Reports["a"].Revision})
+		c.apply(a, etcd.Change{Kind: etcd.Recount, Member: alarm.Member, PeerURL: a.PeerURL})
 		c.apply(a, etcd.Change{Kind: etcd.Disarm, Alarm: alarm})
 	}
 	c.await("no alarm", func(v etcd.View) bool { return v.Quorum && len(v.Alarms) == 0 })

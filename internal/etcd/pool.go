@@ -45,8 +45,8 @@ type link struct {
 	*grpc.ClientConn
 	expiry *time.Timer
 	used   time.Time
-	// silent is set while the last call ran into its deadline.
-	silent atomic.Bool
+	// Each is set while the last call of its kind ran into its deadline.
+	statusHangs, readHangs, metricsHang atomic.Bool
 }
 
 func (c *Client) link(target Target, endpoint Endpoint) (*link, error) {
@@ -99,18 +99,26 @@ func (c *Client) drop(key linkKey, idle *link) {
 func Dial(address, host string, creds *Credentials, options ...grpc.DialOption) (*grpc.ClientConn, error) {
 	transport := insecure.NewCredentials()
 	if creds != nil {
-		pair, err := tls.X509KeyPair(creds.Cert, creds.Key)
+		config, err := creds.tlsConfig(host)
 		if err != nil {
-			return nil, fmt.Errorf("client certificate: %w", err)
+			return nil, err
 		}
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM(creds.CA) {
-			return nil, errors.New("ca.crt holds no certificate")
-		}
-		transport = credentials.NewTLS(&tls.Config{
-			ServerName: host, RootCAs: roots, MinVersion: tls.VersionTLS12,
-			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil },
-		})
+		transport = credentials.NewTLS(config)
 	}
 	return grpc.NewClient("passthrough:///"+address, append(options, grpc.WithTransportCredentials(transport), grpc.WithNoProxy())...)
+}
+
+func (c *Credentials) tlsConfig(host string) (*tls.Config, error) {
+	pair, err := tls.X509KeyPair(c.Cert, c.Key)
+	if err != nil {
+		return nil, fmt.Errorf("client certificate: %w", err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(c.CA) {
+		return nil, errors.New("ca.crt holds no certificate")
+	}
+	return &tls.Config{
+		ServerName: host, RootCAs: roots, MinVersion: tls.VersionTLS12,
+		GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil },
+	}, nil
 }

@@ -30,7 +30,7 @@ type Endpoint struct {
 	Name string
 	// Host is the name that its certificate must have, and PeerURL its identity in the member list.
 	Host, PeerURL string
-	// Address is the client port. MetricsAddress is set if the member may be waiting for quorum, when only that port answers.
+	// Address is the client port. MetricsAddress is set if the member's Metrics are wanted.
 	Address, MetricsAddress string
 }
 
@@ -45,9 +45,11 @@ type View struct {
 	Members []Member `json:"members"`
 	// Reports has the members that answered, by name.
 	Reports map[string]Report `json:"reports"`
-	// Revisions has how far the members that did not answer got, where their metrics port told.
-	Revisions map[string]int64 `json:"revisions,omitempty"`
-	Alarms    []Alarm          `json:"alarms,omitempty"`
+	// Metrics has the members whose metrics port was asked and answered, by name. They need not have a report.
+	Metrics map[string]*Metrics `json:"metrics,omitempty"`
+	Alarms  []Alarm             `json:"alarms,omitempty"`
+	// Denied says that a member has auth on, and does not let the hook in.
+	Denied bool `json:"denied,omitempty"`
 }
 
 // Member is an entry of the member list.
@@ -61,8 +63,10 @@ type Member struct {
 
 // Report is a member's own answer.
 type Report struct {
-	ID      ID      `json:"id"`
-	Leader  ID      `json:"leader"`
+	ID     ID `json:"id"`
+	Leader ID `json:"leader"`
+	// Serves says that it answered a linearizable read just now. A learner never does.
+	Serves  bool    `json:"serves"`
 	Version Version `json:"version"`
 	// Storage is the minor version that its data is written for. 3.5 does not say.
 	Storage Version `json:"storage,omitzero"`
@@ -92,7 +96,7 @@ const (
 // Change is one call that changes a cluster. Repeating it is harmless, and it may take effect although it fails.
 type Change struct {
 	Kind ChangeKind
-	// Each kind reads the fields that it needs. Compact needs any one member's ID and PeerURL too.
+	// Each kind reads the fields that it needs. Recount needs any one member's ID and PeerURL.
 	PeerURL  string
 	Member   ID
 	Version  Version
@@ -113,6 +117,7 @@ const (
 	EnableDowngrade ChangeKind = "EnableDowngrade"
 	CancelDowngrade ChangeKind = "CancelDowngrade"
 	Compact         ChangeKind = "Compact"
+	Recount         ChangeKind = "Recount"
 	Disarm          ChangeKind = "Disarm"
 	EnableAuth      ChangeKind = "EnableAuth"
 	DisableAuth     ChangeKind = "DisableAuth"

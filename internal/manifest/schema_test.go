@@ -1,13 +1,18 @@
 package manifest
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	crdvalidation "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/deploy"
 )
 
 func cluster(name, spec, rest string) string {
@@ -31,12 +36,34 @@ func TestTheCRDsRules(t *testing.T) {
 	spec := func(spec string) string { return cluster("demo", spec, "") }
 	status := func(status string) string { return cluster("demo", "", "status: {"+status+"}") }
 	const restore = "bootstrap: {restore: {source: {pvc: {claimName: a, subPath: b}}}}"
+	const growing = "recovery: {survivor: a, phase: Growing, step: 3, firstNewMember: 3, "
+	// stored breaks every rule that is newer than the first release.
+	const stored = "version: 3.6.2, storage: {size: 256Mi}, options: {quotaBackendBytes: 134217728}, tls: {extraSANs: [a..b]}, " +
+		"resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}"
 
 	for _, c := range []struct{ before, after, want string }{
 		{"", spec("version: v3.7.0"), ""},
 		{"", spec("version: 3.6"), `must be a full version, such as "3.6.17"`},
 		{"", spec("version: '3.6'"), "must be a full etcd version"},
-		{"", spec("version: 3.4.30"), "3.5 (from 3.5.11), 3.6 or 3.7"},
+		{"", spec("version: 3.4.30"), "3.5, 3.6 or 3.7"},
+		{"", spec("version: 3.5.18"), "use 3.5.25 or later"},
+		{"", spec("version: v3.6.5"), "3.6.6 or later"},
+		{spec(""), spec("version: 3.6.2"), "3.6.6 or later"},
+		{spec("version: 3.5.18"), spec("version: 3.5.25"), ""},
+		{"", spec("resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}"), "requests.memory is above limits.memory"},
+		{spec(""), spec("taskResources: {requests: {cpu: 2}, limits: {cpu: 500m}}"), "requests.cpu is above limits.cpu"},
+		{spec("resources: {limits: {cpu: 1}}"), spec("resources: {requests: {cpu: 2}, limits: {cpu: 1}}"), "requests.cpu is above"},
+		{"", spec("resources: {requests: {memory: 1Gi, cpu: 2}, limits: {memory: 1024Mi}}"), ""},
+		{"", spec("tls: {extraSANs: [a.example.com, '*.etcd..example.com']}"), "*.etcd..example.com is no DNS name"},
+		{spec("tls: {extraSANs: [a]}"), spec("tls: {extraSANs: [a, ':::']}"), "::: is no DNS name or IP address"},
+		{"", spec("tls: {extraSANs: ['*.example.com', '::1', 127.0.0.1]}"), ""},
+		{"", spec("storage: {size: 1Gi}, options: {quotaBackendBytes: 400000000}"), "at least 1147Mi"},
+		{spec("storage: {size: 1Gi}"), spec("storage: {size: 1Gi}, options: {quotaBackendBytes: 400000000}"), "at least 1147Mi"},
+		{spec(""), spec("storage: {size: 256Mi}"), "at least 1Gi"},
+		{spec("storage: {size: 256Mi}"), spec("storage: {size: 512Mi}"), ""},
+		{spec(stored), cluster("demo", stored+", replicas: 5", "status: {clusterID: a}"), ""},
+		{"", spec("bootstrap: {restore: {clusterID: a, source: {pvc: {claimName: a, subPath: b}}}}"), "set latest to true"},
+		{status(growing + "revision: 5}"), status(growing + "revision: 6}"), "only moves forward"},
 		{"", spec("replicas: 10"), "spec.replicas: should be less than or equal to 9"},
 		{"", spec("replcas: 3"), "spec.replcas: unknown field; did you mean replicas?"},
 		{"", spec("tolerations: [{efect: NoSchedule}]"), "did you mean effect?"},
@@ -47,7 +74,7 @@ func TestTheCRDsRules(t *testing.T) {
 		{"", spec("additionalMetadata: {members: {annotations: {metacontroller.k8s.io/x: a}}}"), "metacontroller.k8s.io/x is reserved"},
 		{"", spec("additionalMetadata: {labels: {a/b/c: d}}"), "a/b/c is malformed"},
 		{"", spec("storage: {medium: Memory}, replicas: 1"), "needs 3 or more replicas"},
-		{"", spec("storage: {size: 10}"), "at least 256Mi"},
+		{"", spec("storage: {size: 10}"), "at least 1Gi"},
 		{"", spec("storage: {size: 10GB}"), "spec.storage.size: should match"},
 		{"", spec("options: {quotaBackendBytes: 6000000000}"), "at most half of storage.size"},
 		{"", spec("options: {heartbeatInterval: 500}"), "at least 5 times"},
@@ -93,5 +120,20 @@ func TestTheHooksDefaultsAreTheCRDs(t *testing.T) {
 	want.Default()
 	if diff := cmp.Diff(want, clusters[0].Spec); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// The API server refuses a CRD whose rules might cost too much, which nothing else here would show.
+func TestTheAPIServerAcceptsTheCRDs(t *testing.T) {
+	for _, resource := range []string{"etcdclusters", "etcdmembers", "etcdsnapshots"} {
+		var stored apiextensionsv1.CustomResourceDefinition
+		var crd apiextensions.CustomResourceDefinition
+		data, err := deploy.Files.ReadFile("chart/files/etcdhook.io_" + resource + ".yaml")
+		err = errors.Join(err, utilyaml.Unmarshal(data, &stored))
+		apiextensionsv1.SetDefaults_CustomResourceDefinition(&stored)
+		err = errors.Join(err, apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&stored, &crd, nil))
+		if err := errors.Join(err, crdvalidation.ValidateCustomResourceDefinition(t.Context(), &crd).ToAggregate()); err != nil {
+			t.Errorf("%s: %v", resource, err)
+		}
 	}
 }

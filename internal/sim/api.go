@@ -152,6 +152,9 @@ func (w *World) writeStatus(status tree) bool {
 	if get[float64](status, "nextMember") < get[float64](old, "nextMember") || get[float64](status, "recovery", "step") < get[float64](old, "recovery", "step") {
 		return false
 	}
+	if before, after := get[tree](old, "recovery"), get[tree](status, "recovery"); before["step"] == after["step"] && before["revision"] != after["revision"] {
+		return false
+	}
 	if !reflect.DeepEqual(old, status) {
 		w.controller.writes++
 		w.api.put(kindCluster, clusterName, with(cluster, status, "status"))

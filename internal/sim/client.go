@@ -21,7 +21,7 @@ type etcdClient struct{ *World }
 func (w *World) reach(endpoint etcd.Endpoint) *raftMember {
 	ip, _, _ := net.SplitHostPort(endpoint.Address)
 	p := w.podAt(ip)
-	if p == nil || p.process == nil || !p.process.serving || w.now.Before(w.cutOff[p.name]) {
+	if p == nil || p.process == nil || !p.process.serving || w.hiddenFromHook(p.name) {
 		return nil
 	}
 	if member := w.raft.byID(p.process.data.id); member != nil && member.url == endpoint.PeerURL {
@@ -31,7 +31,8 @@ func (w *World) reach(endpoint etcd.Endpoint) *raftMember {
 }
 
 func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
-	r, view, anyVoter := c.raft, etcd.View{Reports: map[string]etcd.Report{}}, false
+	r, view, anyVoter := c.raft, etcd.View{Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}, false
+	anyServes := false
 	for _, endpoint := range target.Endpoints {
 		m := c.reach(endpoint)
 		if m == nil || c.sometimes(0.02) {
@@ -39,12 +40,12 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 		}
 		anyVoter = anyVoter || !m.learner
 		data := c.processOf(m).data
-		report := etcd.Report{ID: m.id, Version: m.ran, Applied: uint64(data.writes), Revision: int64(data.writes), Size: 1 << 20, SizeInUse: 1 << 20}
-		if r.leader != nil {
-			report.Leader = r.leader.id
+		report := etcd.Report{ID: m.id, Version: m.ran, Applied: uint64(data.writes), Revision: data.revision(), Size: data.size, SizeInUse: min(r.database.inUse(), data.size)}
+		if r.leader != nil && c.linked(m, r.leader) {
+			report.Leader, report.Serves = r.leader.id, !m.learner && !c.stalled(m)
 		}
-		if m.bloated {
-			report.Size = 1 << 30
+		if anyServes = anyServes || report.Serves; endpoint.MetricsAddress != "" && !c.sometimes(0.02) {
+			view.Metrics[endpoint.Name] = c.metricsOf(m)
 		}
 		if m.ran.Minor > 5 {
 			report.Storage, report.DowngradeTo = etcd.Version{Minor: data.minor}, etcd.Version{Minor: r.downgradeTo}
@@ -54,7 +55,7 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 	if !anyVoter {
 		return etcd.View{}
 	}
-	view.ClusterID, view.Quorum, view.Alarms = clusterID, r.leader != nil && !c.sometimes(0.02), slices.Clone(r.alarms)
+	view.ClusterID, view.Quorum, view.Alarms = clusterID, anyServes && !c.sometimes(0.02), slices.Clone(r.alarms)
 	for _, m := range r.members {
 		view.Members = append(view.Members, etcd.Member{ID: m.id, PeerURL: m.url, Learner: m.learner, Started: m.published})
 	}
@@ -66,6 +67,17 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 		}
 	}
 	return view
+}
+
+// metricsOf counts only the peers that the member can dial itself, as etcd does for most of the time.
+func (w *World) metricsOf(m *raftMember) *etcd.Metrics {
+	metrics := &etcd.Metrics{Revision: w.processOf(m).data.revision(), Compacted: w.raft.database.compacted}
+	for _, peer := range w.raft.members {
+		if peer != m && w.canDial(m, peer) {
+			metrics.Peers = append(metrics.Peers, peer.id)
+		}
+	}
+	return metrics
 }
 
 func (c etcdClient) Apply(_ context.Context, _ etcd.Target, via etcd.Endpoint, change etcd.Change) error {
@@ -95,9 +107,10 @@ func (w *World) change(change etcd.Change) error {
 	case etcd.Remove:
 		return w.remove(m)
 	case etcd.MoveLeader:
-		if m == nil || m.learner || w.processOf(m) == nil {
+		if m == nil || m.learner || !w.follows(m, r.leader) {
 			return errors.New("bad leader transferee")
 		}
+		w.processOf(m).data.writes = r.acknowledged
 		r.leader = m
 		w.log("etcd", "%s leads", m.name)
 	case etcd.EnableDowngrade:
@@ -108,8 +121,11 @@ func (w *World) change(change etcd.Change) error {
 	case etcd.CancelDowngrade:
 		r.downgradeTo = 0
 	case etcd.Disarm:
-		w.require(r.byID(change.Alarm.Member) == nil, "a CORRUPT alarm is cleared while its member is still there")
+		w.require(change.Alarm.Kind != etcd.Corrupt || r.byID(change.Alarm.Member) == nil, "a CORRUPT alarm is cleared while its member is still there")
 		r.alarms = slices.DeleteFunc(r.alarms, func(alarm etcd.Alarm) bool { return alarm == change.Alarm })
+	case etcd.Compact:
+		w.compact(change.Revision)
+	case etcd.Recount:
 	default:
 		w.require(false, "nothing calls for %s", change.Kind)
 	}
@@ -157,7 +173,12 @@ func (w *World) remove(m *raftMember) error {
 		return etcd.ErrTooSoon
 	}
 	w.require(m != r.leader, "%s is removed while it leads", m.name)
-	w.require(m.learner || w.mayLose[m.name] || w.oversized() || w.spec.InMemory(), "%s is removed, and nothing is wrong with it", m.name)
+	seen := w.controller.caches[kindPod][m.name]
+	seenReady := seen != nil && !terminating(seen.tree) && condition(get[tree](seen.tree, "status"), "Ready")["status"] == "True"
+	inVain := !m.learner && seenReady && !w.controller.replaying && len(r.voters()) <= w.fewestReplicas && !terminating(w.api.get(kindClaim, m.name)) &&
+		r.find(func(other *raftMember) bool { return other.learner && w.hasMissingClass(other.name) }) != nil
+	w.require(!inVain, "%s is removed, and that makes no room for its replacement", m.name)
+	w.require(m.learner || !m.hadData || w.mayLose[m.name] || w.oversized() || w.spec.InMemory(), "%s is removed, and nothing is wrong with it", m.name)
 	r.members = slices.DeleteFunc(r.members, func(other *raftMember) bool { return other == m })
 	w.log("etcd", "removes %s", m.name)
 	return nil

@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
@@ -15,12 +16,16 @@ import (
 	"github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
+// ResyncPeriod is the one that the chart gives the clusters' controller.
+const ResyncPeriod = 30 * time.Second
+
 // controller is Metacontroller. Each kind has a cache of its own, which may lag, but never goes back.
 type controller struct {
 	caches      map[string]map[string]*stored
 	frozenUntil map[string]time.Time
 	dirty       bool
-	resyncAt    time.Time
+	// resyncAt is the earliest sync that the hook has asked for, and resyncedAt the last periodic one.
+	resyncAt, resyncedAt time.Time
 	// late is a request that timed out, and is yet to reach a replica.
 	late []byte
 	// replaying is set while it does.
@@ -30,6 +35,7 @@ type controller struct {
 	// decoded spares decoding a child that is declared again as it was.
 	decoded map[string]tree
 	said    string
+	saidAt  time.Time
 	writes  int
 	syncs   int
 }
@@ -75,8 +81,14 @@ func (w *World) stepController() {
 		w.call(c.late)
 		c.late, c.replaying = nil, false
 	}
-	if parent := c.caches[kindCluster][clusterName]; parent != nil && (c.dirty || !w.now.Before(c.resyncAt)) {
-		c.dirty = false
+	if w.now.Sub(c.resyncedAt) >= ResyncPeriod {
+		c.dirty, c.resyncedAt = true, w.now
+	}
+	due := !c.resyncAt.IsZero() && !w.now.Before(c.resyncAt)
+	if parent := c.caches[kindCluster][clusterName]; parent != nil && (c.dirty || due) {
+		if c.dirty = false; due {
+			c.resyncAt = time.Time{}
+		}
 		request := w.request(parent)
 		if w.sometimes(0.02) {
 			c.late = request
@@ -103,7 +115,7 @@ func (w *World) request(parent *stored) []byte {
 		}
 	}
 	body.Grow(64 << 10)
-	body.WriteString(`{"parent":`)
+	fmt.Fprintf(&body, `{"controller":{"spec":{"resyncPeriodSeconds":%v}},"parent":`, ResyncPeriod.Seconds())
 	body.Write(parent.json())
 	body.WriteString(`,"children":{`)
 	writeGroups(childKinds...)
@@ -133,7 +145,7 @@ func (w *World) call(request []byte) answer {
 func (w *World) apply(parent *stored, a answer) {
 	c := &w.controller
 	w.narrate(a.Status)
-	if at := w.now.Add(time.Duration(a.ResyncAfterSeconds * float64(time.Second))); !c.resyncAt.After(w.now) || at.Before(c.resyncAt) {
+	if at := w.now.Add(time.Duration(a.ResyncAfterSeconds * float64(time.Second))); a.ResyncAfterSeconds > 0 && (c.resyncAt.IsZero() || at.Before(c.resyncAt)) {
 		c.resyncAt = at
 	}
 	wanted := map[[2]string]bool{}
@@ -215,7 +227,7 @@ func (w *World) decodeLast(annotation string) tree {
 func (w *World) narrate(status tree) {
 	progressing := condition(status, "Progressing")
 	if message := get[string](progressing, "message"); message != w.controller.said {
-		w.controller.said = message
+		w.controller.said, w.controller.saidAt = message, w.now
 		message, _, _ = strings.Cut(message, " If this lasts")
 		w.log("hook", "%s: %s", progressing["reason"], message)
 	}

@@ -9,6 +9,15 @@ import (
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
+const bloatedSize = 1 << 30
+
+// Stall keeps a member from serving until it is restarted, or until its disk comes back much later.
+func (w *World) Stall(name string) {
+	w.log("fault", "the disk of %s stalls", name)
+	w.mayLose[name] = w.mayLose[name] || w.spec.InMemory()
+	w.pods[name].process.stalledUntil = w.now.Add(8 * time.Minute)
+}
+
 // DestroyVolume deletes a member's PVC and Pod, and etcd stops at once.
 func (w *World) DestroyVolume(name string) {
 	w.DeleteClaim(name)
@@ -73,10 +82,10 @@ func (w *World) canSpare(victim *raftMember) bool {
 }
 
 func (w *World) corrupt(victim *raftMember) {
-	if w.canSpare(victim) && len(w.raft.alarms) == 0 {
+	if w.canSpare(victim) && !w.raft.hasAlarm(etcd.Corrupt) {
 		w.log("fault", "%s raises CORRUPT", victim.name)
 		w.mayLose[victim.name] = true
-		w.raft.alarms = []etcd.Alarm{{Member: victim.id, Kind: etcd.Corrupt}}
+		w.raft.alarms = append(w.raft.alarms, etcd.Alarm{Member: victim.id, Kind: etcd.Corrupt})
 	}
 }
 
@@ -89,7 +98,7 @@ func (w *World) strike() {
 	name, p := victim.name, w.pods[victim.name]
 	spare := w.canSpare(victim)
 	podIsSafe := spare || !w.spec.InMemory() && !terminating(w.api.get(kindClaim, name))
-	switch fault := w.random.IntN(15); {
+	switch fault := w.random.IntN(19); {
 	case fault == 0 && podIsSafe:
 		w.KillPod(name)
 	case fault == 1 && podIsSafe && p != nil:
@@ -110,7 +119,7 @@ func (w *World) strike() {
 		}
 	case fault == 6:
 		w.log("fault", "the hook cannot reach %s for a while", name)
-		w.cutOff[name] = w.now.Add(time.Duration(1+w.random.IntN(20)) * time.Second)
+		w.network.hiddenUntil[name] = w.now.Add(time.Duration(1+w.random.IntN(20)) * time.Second)
 	case fault == 7:
 		w.log("fault", "the hook restarts")
 		w.restartHook()
@@ -125,21 +134,31 @@ func (w *World) strike() {
 	case fault == 10:
 		w.log("fault", "every database is bloated")
 		for _, m := range w.raft.members {
-			m.bloated = true
+			if data := w.dataOf(m.name); data.id != 0 && w.lowestQuota() > bloatedSize {
+				data.size = max(data.size, bloatedSize)
+			}
 		}
 	case fault == 11 && podIsSafe:
 		w.log("fault", "%s finds no node from now on", name)
 		w.noNode[name] = true
 		w.KillPod(name)
-	case fault >= 13 && podIsSafe && p != nil:
+	case (fault == 13 || fault == 14) && podIsSafe && p != nil:
 		w.log("fault", "Pod %s is deleted", name)
 		w.mayLose[name] = w.mayLose[name] || w.spec.InMemory()
 		w.delete(kindPod, name)
 		if other := pick(w, w.raft.members); fault == 14 && other != victim {
 			w.corrupt(other)
 		}
-	case fault == 12 && w.raft.leader != nil && !victim.learner && w.processOf(victim) != nil && w.processOf(victim).serving:
+	case fault == 12 && w.raft.leader != nil && !victim.learner && w.hasQuorum(victim) && w.processOf(victim).data.writes == w.raft.acknowledged && w.processOf(victim).serving:
 		w.log("fault", "%s wins an election", name)
 		w.raft.leader = victim
+	case fault == 15:
+		w.Cut(name, pick(w, w.raft.members).name, time.Duration(1+w.random.IntN(60))*time.Second)
+	case fault == 16 && w.processOf(victim) != nil && (spare || !w.spec.InMemory()):
+		w.Stall(name)
+	case fault == 17:
+		w.Blind(time.Duration(1+w.random.IntN(40)) * time.Second)
+	case fault == 18 && w.raft.leader != nil:
+		w.Store(pick(w, []int64{400 << 20, 1 << 40}))
 	}
 }

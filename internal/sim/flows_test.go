@@ -1,6 +1,9 @@
 package sim
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +19,8 @@ func plain(version string, replicas int32) v1alpha1.ClusterSpec {
 func TestFlows(t *testing.T) {
 	three, restored := plain("3.6.17", 3), plain("3.6.17", 3)
 	restored.Bootstrap = RestoreFrom("good.db")
+	small := plain("3.6.17", 3)
+	small.Options.QuotaBackendBytes = 100 << 20
 	for name, flow := range map[string]struct {
 		spec  v1alpha1.ClusterSpec
 		steps []func(*World)
@@ -55,20 +60,84 @@ func TestFlows(t *testing.T) {
 			w.Wait(5 * time.Second)
 			w.Request(v1alpha1.RequestRecoverFrom, "demo-1")
 		}}},
+		"roll-with-cached-dns": {three, []func(*World){func(w *World) {
+			w.CacheDNS()
+			w.SetOption(200)
+		}}},
+		"stalled-follower": {three, []func(*World){func(w *World) {
+			w.Stall("demo-1")
+			w.Await(v1alpha1.Degraded, "MemberUnhealthy")
+		}}},
+		"bare-volumes": {plain("3.6.17", 1), []func(*World){func(w *World) { w.Request(v1alpha1.RequestReplace, "demo-0") }, (*World).Rebind}},
+		"misspelt-class": {three, []func(*World){func(w *World) {
+			w.SetClass(missingClass)
+			w.Request(v1alpha1.RequestReplace, "demo-1")
+			w.Wait(time.Minute)
+			w.SetClass("")
+		}}},
+		"smaller-volume": {three, []func(*World){func(w *World) {
+			w.Store(400 << 20)
+			w.SetSize("1Gi")
+			w.Request(v1alpha1.RequestReplace, "demo-1")
+			w.Await(v1alpha1.Progressing, "QuotaTooSmall")
+			w.SetSize("2Gi")
+		}}},
+		"full-quota-with-a-member-down": {small, []func(*World){func(w *World) {
+			w.noNode["demo-2"] = true
+			w.KillPod("demo-2")
+			w.Store(100 << 20)
+			w.Await(v1alpha1.Degraded, "NoSpace")
+			w.DeleteKeys(13 << 20) // That leaves 87% in use.
+			w.until(func() string { return unless(len(w.raft.alarms) == 0, "writes are blocked") })
+			clear(w.noNode)
+			w.DeleteKeys(50 << 20)
+		}}},
+		"history-fills-the-quota": {small, []func(*World){func(w *World) {
+			w.Churn(300_000)
+			w.Wait(8 * time.Minute)
+			w.require(!strings.Contains(w.Transcript(), "NOSPACE"), "writes were blocked")
+			w.Await(v1alpha1.Degraded, "HistoryShortened")
+			w.Churn(0)
+		}}},
 		"rotate-ca": {v1alpha1.ClusterSpec{Version: "3.6.17"}, []func(*World){func(w *World) { w.RotateCA() }}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			w := New(1, false, flow.spec)
-			if err := w.Run(func() {
+		keepFlow(t, name, flow.spec, func(w *World) {
+			w.Settle()
+			for _, step := range flow.steps {
+				step(w)
 				w.Settle()
-				for _, step := range flow.steps {
-					step(w)
-					w.Settle()
-				}
-			}); err != nil {
-				t.Fatalf("%s\n%v", w.Transcript(), err)
 			}
-			golden.Check(t, "../../testdata/transcripts/"+name+".txt", w.Transcript())
 		})
+	}
+}
+
+// TestFlowsOfFounding keeps the stories that begin before a cluster has settled.
+func TestFlowsOfFounding(t *testing.T) {
+	misspelt, inMemory := plain("3.6.17", 3), plain("3.6.17", 3)
+	misspelt.Storage.StorageClassName, inMemory.Storage.Medium = new(missingClass), v1alpha1.MediumMemory
+	keepFlow(t, "founding-with-a-misspelt-class", misspelt, func(w *World) {
+		w.Wait(10 * time.Second)
+		w.SetClass("")
+		w.Settle()
+	})
+	keepFlow(t, "founded-out-of-reach", inMemory, (*World).loseAllUnseen)
+}
+
+func keepFlow(t *testing.T, name string, spec v1alpha1.ClusterSpec, story func(*World)) {
+	t.Run(name, func(t *testing.T) {
+		w := New(1, false, spec)
+		if err := w.Run(func() { story(w) }); err != nil {
+			t.Fatalf("%s\n%v", w.Transcript(), err)
+		}
+		golden.Check(t, "../../testdata/transcripts/"+name+".txt", w.Transcript())
+	})
+}
+
+// Nothing else bounds Metacontroller's back-off after the hook was away.
+func TestTheChartHasTheResyncPeriodOfTheModel(t *testing.T) {
+	manifests, err := os.ReadFile("../../deploy/install.yaml")
+	want := fmt.Sprintf("resyncPeriodSeconds: %v\n  parentResource:\n    apiVersion: %s\n    resource: etcdclusters\n", ResyncPeriod.Seconds(), v1alpha1.APIVersion)
+	if err != nil || !strings.Contains(string(manifests), want) {
+		t.Errorf("want %q: %v", want, err)
 	}
 }

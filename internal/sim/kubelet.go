@@ -11,6 +11,8 @@ import (
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
+const provisionerAnnotation = "volume.kubernetes.io/storage-provisioner"
+
 // pod is what the scheduler and the kubelet know of a Pod.
 type pod struct {
 	name, ip string
@@ -21,8 +23,11 @@ type pod struct {
 	phase         string
 	waiting, exit tree
 	unschedulable string
-	restarts      int
-	notBefore     time.Time
+	isReady       bool
+	// readinessSince is when isReady last changed.
+	readinessSince string
+	restarts       int
+	notBefore      time.Time
 }
 
 func imageVersion(pod tree) etcd.Version {
@@ -69,19 +74,26 @@ func claimOf(pod tree) string {
 
 func (w *World) schedule(p *pod, object tree) {
 	claim := w.api.get(kindClaim, claimOf(object))
-	if w.noNode[p.name] || claimOf(object) != "" && (claim == nil || terminating(claim)) {
+	if w.noNode[p.name] || claimOf(object) != "" && (claim == nil || terminating(claim) || w.hasMissingClass(claimOf(object))) {
 		if p.unschedulable == "" {
 			p.unschedulable = w.timestamp()
 		}
 		return
 	}
-	p.unschedulable = ""
+	p.unschedulable, p.readinessSince = "", w.timestamp()
+	if member := w.raft.byName(p.name); w.network.cachesDNS && member != nil && member.hadData {
+		w.network.staleUntil[p.name] = w.now.Add(dnsTTL)
+	}
 	for host := 1; p.ip == ""; host++ { // The lowest free address, so that they are reused at once.
 		if ip := fmt.Sprint("127.0.0.", host); w.podAt(ip) == nil {
 			p.ip = ip
 		}
 	}
-	w.api.put(kindPod, p.name, with(object, "node", "spec", "nodeName"))
+	w.api.put(kindPod, p.name, with(with(object, "node", "spec", "nodeName"), nil, "status")) // Binding also clears Unschedulable.
+}
+
+func (w *World) hasMissingClass(claim string) bool {
+	return get[string](w.api.get(kindClaim, claim), "spec", "storageClassName") == missingClass
 }
 
 func (w *World) podAt(ip string) *pod {
@@ -104,6 +116,7 @@ func (w *World) stepClaim(name string) {
 		delete(w.volumes, name)
 		w.api.drop(kindClaim, name)
 	case used && size["storage"] != get[any](claim, "status", "capacity", "storage"):
+		claim = with(claim, "sim", "metadata", "annotations", provisionerAnnotation)
 		w.api.put(kindClaim, name, with(claim, tree{"phase": "Bound", "capacity": size}, "status"))
 	}
 }
@@ -148,8 +161,8 @@ func (w *World) runTask(p *pod, object tree) {
 	}
 	p.phase, p.exit = "Succeeded", tree{"exitCode": 0.0, "finishedAt": w.timestamp()}
 	if target := note(object, children.NoteTarget); target != "" {
-		if member := w.raft.byName(target); member != nil && (member != w.raft.leader || len(w.raft.voters()) == 1) {
-			member.bloated = false
+		if member := w.raft.byName(target); member != nil && w.processOf(member) != nil && (member != w.raft.leader || len(w.raft.voters()) == 1) {
+			w.processOf(member).data.size = w.raft.database.inUse()
 		}
 	} else if strings.Contains(fmt.Sprint(get[any](object, "spec", "initContainers")), missingSnapshot) {
 		p.phase, p.exit = "Failed", tree{"exitCode": 1.0, "message": "the snapshot does not exist", "finishedAt": w.timestamp()}
@@ -171,10 +184,18 @@ func (w *World) reportStatus(p *pod) {
 	}
 	conditions := []any{}
 	if p.unschedulable != "" {
-		conditions = append(conditions, tree{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "no node fits", "lastTransitionTime": p.unschedulable})
+		message := "no node fits"
+		if w.hasMissingClass(claimOf(object)) {
+			message = "pod has unbound immediate PersistentVolumeClaims"
+		}
+		conditions = append(conditions, tree{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message, "lastTransitionTime": p.unschedulable})
 	}
-	if w.ready(p) {
-		conditions = append(conditions, tree{"type": "Ready", "status": "True"})
+	if w.ready(p) != p.isReady {
+		p.isReady, p.readinessSince = !p.isReady, w.timestamp()
+	}
+	if p.ip != "" {
+		readiness := tree{"status": map[bool]string{true: "True", false: "False"}[p.isReady], "lastTransitionTime": p.readinessSince}
+		conditions = append(conditions, with(readiness, "Ready", "type"), with(readiness, "ContainersReady", "type"))
 	}
 	report := tree{"phase": p.phase, "podIP": p.ip, "conditions": conditions, "containerStatuses": []any{status}}
 	if !reflect.DeepEqual(report, object["status"]) {

@@ -17,7 +17,7 @@ import (
 func slots(all *v1alpha1.AdditionalMetadata) map[string]*v1alpha1.Metadata {
 	return map[string]*v1alpha1.Metadata{
 		"": &all.Metadata, kindPod: &all.Pods, kindClaim: &all.VolumeClaims, kindMember: &all.Members, kindBudget: &all.PodDisruptionBudget,
-		kindSecret: &all.Secrets, "ServiceAccount": &all.ServiceAccount, "Service/demo": &all.PeerService, "Service/demo-client": &all.ClientService,
+		kindSecret: &all.Secrets, "Secret/demo-client-tls": &all.ClientSecret, "ServiceAccount": &all.ServiceAccount, "Service/demo": &all.PeerService, "Service/demo-client": &all.ClientService,
 	}
 }
 
@@ -87,7 +87,7 @@ func (f foreign) check(w *World) {
 			for _, field := range []string{"labels", "annotations"} {
 				got := map[string]string{}
 				for key, value := range get[tree](object.tree, "metadata", field) {
-					if !strings.HasPrefix(key, v1alpha1.Group+"/") && key != metacontroller.OwnerLabel && key != metacontroller.LastAppliedAnnotation {
+					if !strings.HasPrefix(key, v1alpha1.Group+"/") && key != provisionerAnnotation && key != metacontroller.OwnerLabel && key != metacontroller.LastAppliedAnnotation {
 						got[key] = value.(string)
 					}
 				}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/task"
+	"github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
 // Inputs that cannot work.
@@ -14,6 +16,7 @@ const (
 	missingPatch    = 999
 	fatalMaxTxnOps  = 666
 	missingSnapshot = "missing.db"
+	missingClass    = "misspelt"
 )
 
 // process is a running etcd.
@@ -25,6 +28,9 @@ type process struct {
 	serving       bool
 	rebuilding    bool
 	stoppedByHook bool
+	quota         int64
+	// stalledUntil: till then it names a leader and answers for its status, but can neither serve nor write to its disk.
+	stalledUntil time.Time
 }
 
 func (w *World) kill(p *pod) {
@@ -32,7 +38,7 @@ func (w *World) kill(p *pod) {
 		return
 	}
 	p.process = nil
-	if r := w.raft; r.leader != nil && (w.processOf(r.leader) == nil || !w.hasQuorum()) {
+	if r := w.raft; !w.hasQuorum(r.leader) {
 		r.leader = nil
 	}
 }
@@ -58,7 +64,14 @@ func (w *World) startEtcd(p *pod, object tree) string {
 	}
 	if rebuilding {
 		w.rebuild(p.name, data)
+		r.snapshotted = r.snapshotted || flagValue(args, "snapshot-count", 10_000) == 1
 	}
+	if target := raiseTarget(object); target > data.revision() {
+		w.log("etcd", "the revision of %s is raised", p.name)
+		w.require(len(r.members) == 1, "the revision of %s is raised while there are other members", p.name)
+		data.raised, r.database.compacted, r.database.history = target-int64(data.writes), target, nil
+	}
+	w.checkLog(p.name, object, args)
 	w.require(data.rebuilds == r.rebuilds, "%s starts with the membership from before the recovery", p.name)
 	member := r.byID(data.id)
 	if member == nil {
@@ -69,8 +82,17 @@ func (w *World) startEtcd(p *pod, object tree) string {
 		return "the cluster's version is higher"
 	}
 	member.hadData, member.ran = true, version
-	p.process = &process{data: data, version: version, since: w.now, rebuilding: rebuilding}
+	p.process = &process{data: data, version: version, since: w.now, rebuilding: rebuilding, quota: flagValue(args, "quota-backend-bytes", 2<<30)}
 	return ""
+}
+
+// raiseTarget returns the revision that an init container moves the data to, or 0.
+func raiseTarget(pod tree) int64 {
+	var work task.Task
+	for _, container := range get[[]any](pod, "spec", "initContainers") {
+		_ = metacontroller.Decode([]byte(get[string](get[[]any](container.(tree), "env")[0].(tree), "value")), &work)
+	}
+	return work.RaiseRevision
 }
 
 // checkVersion holds the hook to the rules that etcd does not check.
@@ -140,7 +162,7 @@ func (w *World) restore(name string) {
 		return
 	}
 	w.require(w.raft == nil, "the snapshot is restored a second time")
-	w.raft = &raft{minor: etcd.ParseVersion(w.spec.Version).Minor, acknowledged: 100}
+	w.raft = &raft{minor: etcd.ParseVersion(w.spec.Version).Minor, acknowledged: 100, snapshotted: true}
 	member := w.raft.add(name, w.names().PeerURL(name), false)
 	member.hadData = true
 	*w.volumes[name] = volume{id: member.id, writes: w.raft.acknowledged}

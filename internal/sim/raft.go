@@ -18,6 +18,9 @@ type raft struct {
 	// rebuilds counts --force-new-cluster. Data from before the last one is of another cluster.
 	rebuilds int
 	alarms   []etcd.Alarm
+	database database
+	// snapshotted: the log no longer begins at its first entry, so joiners get the database.
+	snapshotted bool
 
 	// minor is the cluster's version. downgradeTo is 0 unless a downgrade is enabled.
 	minor, downgradeTo int
@@ -30,7 +33,6 @@ type raftMember struct {
 	learner   bool
 	// hadData: a process has run as this member. published: the others know that.
 	hadData, published bool
-	bloated            bool
 	// ran is the version of its last process.
 	ran etcd.Version
 }
@@ -39,7 +41,11 @@ type raftMember struct {
 type volume struct {
 	id                      etcd.ID
 	writes, minor, rebuilds int
+	// raised is what was added to the revision outside the log. size is that of the database's file.
+	raised, size int64
 }
+
+func (v *volume) revision() int64 { return int64(v.writes) + v.raised }
 
 // byName returns nil if there is no such member, or no cluster.
 func (r *raft) byName(name string) *raftMember {
@@ -86,31 +92,65 @@ func (w *World) connected(since time.Duration) []*raftMember {
 	})
 }
 
-func (w *World) hasQuorum() bool { return len(w.connected(0)) > len(w.raft.voters())/2 }
+func (w *World) hasQuorum(leader *raftMember) bool {
+	return w.follows(leader, leader) && len(w.backers(leader)) > len(w.raft.voters())/2
+}
 
 func (w *World) stepRaft() {
 	r := w.raft
+	if r == nil {
+		return
+	}
 	for _, name := range sorted(w.pods) {
 		if p := w.pods[name]; p.process != nil && r.byID(p.process.data.id) == nil {
 			w.exit(p, 0, "")
 		}
 	}
-	if !w.hasQuorum() {
-		return
+	if !w.hasQuorum(r.leader) {
+		w.elect()
 	}
 	if r.leader == nil {
-		r.formed = true
-		r.leader = slices.MaxFunc(w.connected(0), func(a, b *raftMember) int { return w.processOf(a).data.writes - w.processOf(b).data.writes })
-		w.require(w.processOf(r.leader).data.writes == r.acknowledged, "%s leads without every acknowledged write", r.leader.name)
+		return
 	}
-	r.acknowledged++
+	leader := w.processOf(r.leader)
+	takesWrite := !leader.rebuilding && !r.hasAlarm(etcd.NoSpace) // No Service leads to a Pod that rebuilds.
+	if takesWrite {
+		r.acknowledged++
+	}
 	for _, m := range r.members {
-		if process := w.processOf(m); process != nil && (process.serving || !m.learner || !w.sometimes(0.3)) {
+		if process := w.processOf(m); w.follows(m, r.leader) && (process.serving || !m.learner || !w.sometimes(0.3)) {
+			if process.data.writes == 0 && r.snapshotted {
+				process.data.raised = leader.data.raised
+			}
+			w.require(process.data.raised == leader.data.raised, "%s has other revisions than the leader", m.name)
 			process.data.writes, process.data.minor = r.acknowledged, r.minor
 			process.serving, m.published = true, true
 		}
 	}
+	if takesWrite {
+		w.require(w.revision() > w.highestRevision, "revision %d follows revision %d", w.revision(), w.highestRevision)
+		if w.highestRevision = w.revision(); r.database.churn > 0 {
+			r.database.history = append(r.database.history, obsolete{w.revision(), r.database.churn})
+		}
+	}
+	w.stepSpace()
 	w.stepVersion()
+}
+
+// elect finds a voter that a majority can reach, none of whom has got further.
+func (w *World) elect() {
+	r := w.raft
+	r.leader = r.find(func(candidate *raftMember) bool {
+		if candidate.learner || !w.hasQuorum(candidate) {
+			return false
+		}
+		ahead := func(m *raftMember) bool { return w.processOf(m).data.writes > w.processOf(candidate).data.writes }
+		return len(slices.DeleteFunc(w.backers(candidate), ahead)) > len(r.voters())/2
+	})
+	if r.leader != nil {
+		r.formed = true
+		w.require(w.processOf(r.leader).data.writes == r.acknowledged, "%s leads without every acknowledged write", r.leader.name)
+	}
 }
 
 // stepVersion follows the lowest member some seconds late, and only while all are there to ask.
@@ -139,9 +179,9 @@ func (w *World) stepVersion() {
 }
 
 func (w *World) ready(p *pod) bool {
-	if p.process == nil || !p.process.serving {
+	if p == nil || p.process == nil || !p.process.serving {
 		return false
 	}
 	member := w.raft.byID(p.process.data.id)
-	return member != nil && !member.learner && w.raft.leader != nil && len(w.raft.alarms) == 0
+	return member != nil && !member.learner && w.follows(member, w.raft.leader) && !w.raft.hasAlarm(etcd.Corrupt)
 }

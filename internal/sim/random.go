@@ -24,9 +24,22 @@ func Play(seed uint64) (*World, error) {
 	case 1:
 		spec.Bootstrap = RestoreFrom([]string{"good.db", missingSnapshot}[dice.IntN(2)])
 	}
+	if dice.IntN(20) == 0 && !spec.InMemory() {
+		spec.Storage.StorageClassName = new(missingClass)
+	}
 	w := New(seed, true, spec)
 	return w, w.Run(func() {
-		if w.sometimes(0.7) && spec.Bootstrap == nil {
+		if w.sometimes(0.5) {
+			w.CacheDNS()
+		}
+		if spec.InMemory() && w.sometimes(0.1) {
+			w.loseAllUnseen()
+			return
+		}
+		if w.sometimes(0.05) {
+			w.Blind(time.Duration(w.random.IntN(60)) * time.Second)
+		}
+		if w.sometimes(0.7) && spec.Bootstrap == nil && spec.Storage.StorageClassName == nil {
 			w.Await(v1alpha1.Available, "Quorum")
 		}
 		for range 1 + w.random.IntN(7) {
@@ -38,9 +51,15 @@ func Play(seed uint64) (*World, error) {
 			}
 		}
 		w.Wait(time.Duration(w.random.IntN(16)) * tick)
+		if w.sometimes(0.04) {
+			w.Wait(longWait + time.Minute)
+		}
 		w.relent()
 		if w.sometimes(0.08) {
 			w.loseQuorum()
+		}
+		if w.until(w.unsettled); w.sometimes(0.05) && !spec.InMemory() && condition(w.status(), v1alpha1.Progressing)["reason"] == "Settled" {
+			w.Rebind()
 		}
 		w.until(w.unsettled)
 		w.rough = false
@@ -55,7 +74,7 @@ func RestoreFrom(file string) *v1alpha1.Bootstrap {
 }
 
 func (w *World) editAtRandom() {
-	switch edit := w.random.IntN(12); {
+	switch edit := w.random.IntN(14); {
 	case edit < 4:
 		if replicas := pick(w, []int32{0, 1, 2, 3, 3, 4, 5}); replicas >= 3 || !w.spec.InMemory() {
 			w.Scale(replicas)
@@ -74,10 +93,18 @@ func (w *World) editAtRandom() {
 		}
 	case edit == 10:
 		w.Edit("toggles paused", func(s *v1alpha1.ClusterSpec) { s.Paused = !s.Paused })
+	case edit == 12 && !w.spec.InMemory():
+		whole := w.unsettled() == "" && len(w.pods) > 0
+		if w.SetClass(missingClass); whole {
+			w.Request(v1alpha1.RequestReplace, pick(w, w.raft.members).name)
+			w.Wait(40 * time.Second)
+		}
+	case edit == 13:
+		w.SetSize("1Gi")
 	case !w.spec.TLS.Disabled:
 		w.RotateCA()
 	default:
-		w.Edit("grows the volumes", func(s *v1alpha1.ClusterSpec) { s.Storage.Size = resource.MustParse("20Gi") })
+		w.SetSize("20Gi")
 	}
 }
 
@@ -101,7 +128,10 @@ func (w *World) editVersion() {
 func (w *World) relent() {
 	clear(w.noNode)
 	w.Edit("repairs the spec", func(s *v1alpha1.ClusterSpec) {
-		s.Paused = false
+		s.Paused, s.Storage.StorageClassName = false, nil
+		if s.Storage.Size.Cmp(resource.MustParse("10Gi")) < 0 {
+			s.Storage.Size = resource.MustParse("10Gi")
+		}
 		if s.Options.MaxTxnOps == fatalMaxTxnOps {
 			s.Options.MaxTxnOps = 500
 		}
@@ -112,6 +142,25 @@ func (w *World) relent() {
 			s.Bootstrap = RestoreFrom("good.db")
 		}
 	})
+	if w.raft != nil && w.raft.database.live > 0 && *w.spec.Replicas == 0 {
+		w.Scale(3)
+	}
+	if w.raft != nil && w.raft.database.live > 0 {
+		w.DeleteKeys(w.raft.database.live)
+	}
+}
+
+// loseAllUnseen takes every Pod of a cluster in memory that the hook has never reached. It must not start again.
+func (w *World) loseAllUnseen() {
+	w.Blind(time.Hour)
+	w.Await(v1alpha1.Available, "Unreachable")
+	w.Wait(10 * time.Second)
+	for _, name := range sorted(w.pods) {
+		w.KillPod(name)
+	}
+	w.Await(v1alpha1.Available, "DataLost")
+	w.Wait(time.Minute)
+	w.require(len(w.pods) == 0, "a Pod has come back")
 }
 
 // loseQuorum takes half or more of the members away, with or without their volumes, and recovers as the status advises.
@@ -121,6 +170,10 @@ func (w *World) loseQuorum() {
 	}
 	members := slices.Clone(w.raft.members)
 	w.random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
+	if len(members) > 2 && w.sometimes(0.5) { // The survivor falls behind.
+		w.Stall(members[0].name)
+		w.Wait(10 * time.Second)
+	}
 	for _, m := range members[len(members)/2:] {
 		if w.noNode[m.name] = w.sometimes(0.5); w.noNode[m.name] {
 			w.KillPod(m.name)
@@ -130,6 +183,12 @@ func (w *World) loseQuorum() {
 	}
 	w.Wait(4 * time.Second)
 	w.Await(v1alpha1.Available, "NoQuorum")
+	if w.sometimes(0.2) { // The survivor needs a change before it can start.
+		w.SetOption(fatalMaxTxnOps)
+		w.Request(v1alpha1.RequestRecoverFrom, members[0].name)
+		w.Wait(20 * time.Second)
+		w.SetOption(600)
+	}
 	w.Request(v1alpha1.RequestRecoverFrom, members[0].name)
 	w.until(func() string { return unless(w.raft.rebuilds > 0, "the cluster is not rebuilt") })
 	clear(w.noNode)

@@ -27,9 +27,19 @@ func (w *World) hookCreates(kind, name string, object tree) {
 		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
 	case kind == kindPod:
 		w.checkJoin(name, object)
+		w.checkQuota(name, object)
 		proven := get[string](w.api.get(kindClaim, name), "metadata", "annotations", children.NoteVersion) != ""
 		w.require(!proven || imageVersion(object).Patch != missingPatch || w.lagging(kindClaim), "%s returns on a version that has never run", name)
 	}
+}
+
+// checkQuota: a Pod whose quota is lower than that of the running members must have room for the data.
+func (w *World) checkQuota(name string, pod tree) {
+	if w.raft == nil || w.raft.leader == nil || w.rough { // A hook that gets no answers cannot know the size.
+		return
+	}
+	quota := flagValue(get[[]any](container(get[tree](pod, "spec")), "args"), "quota-backend-bytes", 2<<30)
+	w.require(quota >= w.lowestQuota() || quota > w.raft.database.inUse(), "the quota of %s is too small for the data", name)
 }
 
 func (w *World) lagging(kind string) bool { return len(w.api.unseen[kind]) > 0 }
@@ -57,7 +67,7 @@ func (w *World) hookDeletes(kind, name string) {
 	switch kind {
 	case kindClaim:
 		w.log("api", "deletes %s %s", kind, name)
-		w.require(w.raft != nil && w.raft.byName(name) == nil, "the PVC of %s is deleted while etcd lists it", name)
+		w.require(w.hasMissingClass(name) || w.raft != nil && w.raft.byName(name) == nil, "the PVC of %s is deleted while etcd lists it", name)
 		w.require(w.recoveryPhase() == "" || w.recoveryPhase() == v1alpha1.RecoveryDone, "the PVC of %s is deleted before the recovery is over", name)
 	case kindPod:
 		w.log("api", "deletes %s %s", kind, name)
@@ -96,9 +106,9 @@ func (w *World) keepsQuorum(exempt bool, what string, change func()) {
 // working: a quorum runs that the hook has no reason to think is about to stop.
 // A Pod that someone else has deleted counts until the hook can know.
 func (w *World) working() bool {
-	up := slices.DeleteFunc(w.raft.voters(), func(m *raftMember) bool {
+	up := slices.DeleteFunc(w.backers(w.raft.leader), func(m *raftMember) bool {
 		process, cached := w.processOf(m), w.controller.caches[kindPod][m.name]
-		return process == nil || process.stoppedByHook || !w.controller.replaying && cached != nil && terminating(cached.tree)
+		return process.stoppedByHook || !w.controller.replaying && cached != nil && terminating(cached.tree)
 	})
 	return w.raft.leader != nil && len(up) > len(w.raft.voters())/2
 }

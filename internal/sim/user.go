@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
@@ -39,6 +40,41 @@ func (w *World) SetVersion(version string) {
 // SetOption changes an input of the Pods.
 func (w *World) SetOption(maxTxnOps int64) {
 	w.Edit(fmt.Sprint("sets options.maxTxnOps to ", maxTxnOps), func(s *v1alpha1.ClusterSpec) { s.Options.MaxTxnOps = maxTxnOps })
+}
+
+// SetClass sets storage.storageClassName. The empty name unsets it.
+func (w *World) SetClass(class string) {
+	w.Edit(fmt.Sprintf("sets the StorageClass to %q", class), func(s *v1alpha1.ClusterSpec) {
+		if s.Storage.StorageClassName = &class; class == "" {
+			s.Storage.StorageClassName = nil
+		}
+	})
+}
+
+// SetSize sets storage.size.
+func (w *World) SetSize(size string) {
+	w.Edit("sets storage.size to "+size, func(s *v1alpha1.ClusterSpec) { s.Storage.Size = resource.MustParse(size) })
+}
+
+// Rebind deletes the EtcdCluster, binds its volumes to bare PVCs by hand, and has a new EtcdCluster adopt those.
+func (w *World) Rebind() {
+	w.log("user", "creates the cluster again, on PVCs without annotations")
+	for _, name := range sorted(w.pods) {
+		w.kill(w.pods[name])
+		delete(w.pods, name)
+		w.api.drop(kindPod, name)
+	}
+	for _, name := range sorted(w.api.objects[kindMember]) {
+		w.api.drop(kindMember, name)
+	}
+	for _, name := range sorted(w.volumes) {
+		w.api.put(kindClaim, name, with(with(w.api.get(kindClaim, name), nil, "metadata", "annotations"), w.timestamp(), "metadata", "creationTimestamp"))
+	}
+	w.api.put(kindCluster, clusterName, with(with(w.api.get(kindCluster, clusterName), nil, "status"), w.timestamp(), "metadata", "creationTimestamp"))
+	for _, kind := range allKinds { // With a new UID, nothing that is left over from the old parent would be applied.
+		w.deliver(kind, len(w.api.unseen[kind]))
+	}
+	w.controller.late = nil
 }
 
 // Request annotates the cluster.
@@ -76,7 +112,7 @@ func (w *World) Await(kind string, reasons ...string) {
 }
 
 func (w *World) until(complaint func() string) {
-	for deadline := w.now.Add(15 * time.Minute); complaint() != ""; w.Wait(tick) {
+	for deadline := w.now.Add(30 * time.Minute); complaint() != ""; w.Wait(tick) {
 		w.require(w.now.Before(deadline), "no convergence: %s", complaint())
 	}
 }
@@ -122,19 +158,23 @@ func (w *World) unlikeSpec(versionHeld bool) string {
 		len(w.volumes) != replicas && !w.spec.InMemory() {
 		return "the numbers of members, Pods and volumes are not those of the spec"
 	}
-	if !r.versionDueAt.IsZero() || condition(w.status(), v1alpha1.Available)["status"] != "True" {
+	if !r.versionDueAt.IsZero() || len(r.alarms) > 0 || condition(w.status(), v1alpha1.Degraded)["reason"] == "HistoryShortened" || condition(w.status(), v1alpha1.Available)["status"] != "True" {
 		return "etcd is not at rest"
 	}
 	for _, m := range r.members {
 		pod := w.api.get(kindPod, m.name)
 		switch {
-		case pod == nil || terminating(pod) || terminating(w.api.get(kindClaim, m.name)) || !w.ready(w.pods[m.name]) || len(get[[]any](pod, "status", "conditions")) == 0:
+		case pod == nil || terminating(pod) || terminating(w.api.get(kindClaim, m.name)) || !w.ready(w.pods[m.name]) || condition(get[tree](pod, "status"), "Ready")["status"] != "True":
 			return m.name + " is not ready"
+		case r.find(func(other *raftMember) bool { return !w.canDial(m, other) && other != m }) != nil || w.hiddenFromHook(m.name):
+			return m.name + " is cut off"
 		case m.ran != etcd.ParseVersion(w.spec.Version) && !versionHeld:
 			return m.name + " runs " + m.ran.String()
 		case w.spec.Options.MaxTxnOps != 0 && !slices.Contains(get[[]any](container(get[tree](pod, "spec")), "args"), any(fmt.Sprint("--max-txn-ops=", w.spec.Options.MaxTxnOps))):
 			return m.name + " has old options"
-		case m.bloated && replicas >= 3:
+		case w.predatesItsClaim(pod):
+			return m.name + " was built for another volume"
+		case w.processOf(m).data.size == bloatedSize && replicas >= 3:
 			return m.name + " is not defragmented"
 		}
 	}

@@ -44,9 +44,12 @@ type World struct {
 	pods       map[string]*pod
 	volumes    map[string]*volume
 	raft       *raft
-	// cutOff has, by member, until when the hook cannot reach it. noNode says which find no node.
-	cutOff map[string]time.Time
+	network    network
+	// noNode says which members find no node.
 	noNode map[string]bool
+	// servedAt is when no client last failed. highestRevision is the highest that any has been given.
+	servedAt        time.Time
+	highestRevision int64
 
 	transcript []string
 	broken     violation
@@ -59,7 +62,7 @@ type violation string
 func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
 	w := &World{
 		random: rand.New(rand.NewPCG(seed, 0)), now: epoch, rough: rough, spec: spec, mayLose: map[string]bool{},
-		pods: map[string]*pod{}, volumes: map[string]*volume{}, cutOff: map[string]time.Time{}, noNode: map[string]bool{},
+		pods: map[string]*pod{}, volumes: map[string]*volume{}, network: newNetwork(), noNode: map[string]bool{},
 	}
 	w.api.init()
 	w.controller.init()
@@ -106,6 +109,7 @@ func (w *World) Wait(d time.Duration) {
 		for range 3 {
 			w.stepController()
 		}
+		w.checkStatus()
 	}
 }
 

@@ -5,19 +5,29 @@ import (
 	"time"
 )
 
-var scheduledFile = regexp.MustCompile(`^scheduled_\d{8}T\d{4}Z_([^_/]*)\.db$`)
+const timeInName = "20060102T1504Z"
 
-// ScheduledFile names a scheduled snapshot. Names sort by time, and carry the cluster's UID, so that a
-// cluster never counts a predecessor's files as its own. No object's name has an underscore, so no manual snapshot matches.
-func ScheduledFile(slot time.Time, clusterUID string) string {
-	return "scheduled_" + slot.UTC().Format("20060102T1504Z") + "_" + clusterUID + ".db"
+var scheduledFile = regexp.MustCompile(`^scheduled_(\d{8}T\d{4}Z)_([^_/]*)\.db$`)
+
+// Scheduled is the file of a scheduled snapshot.
+type Scheduled struct {
+	// Time is its place in the schedule.
+	Time time.Time
+	// ClusterUID keeps a cluster from counting a predecessor's files as its own.
+	ClusterUID string
 }
 
-// ScheduledBy returns the UID of the cluster whose schedule wrote the file with this base name.
-func ScheduledBy(name string) (clusterUID string, scheduled bool) {
+// Name returns the file's base name. Names sort by time. No object's name has an underscore, so no manual snapshot matches.
+func (s Scheduled) Name() string {
+	return "scheduled_" + s.Time.UTC().Format(timeInName) + "_" + s.ClusterUID + ".db"
+}
+
+// ParseScheduled is the inverse of Name.
+func ParseScheduled(name string) (file Scheduled, scheduled bool) {
 	match := scheduledFile.FindStringSubmatch(name)
 	if match == nil {
-		return "", false
+		return Scheduled{}, false
 	}
-	return match[1], true
+	at, err := time.Parse(timeInName, match[1])
+	return Scheduled{at, match[2]}, err == nil
 }

@@ -2,7 +2,10 @@
 // The task travels as JSON in one variable, so that nothing a user wrote is ever parsed as a flag.
 package task
 
-import "github.com/etcd-hook/etcd-hook/api/v1alpha1"
+import (
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/space"
+)
 
 // Variable is the environment variable that holds the task.
 const Variable = "ETCD_HOOK_TASK"
@@ -39,11 +42,19 @@ const (
 
 // Task has exactly one field set.
 type Task struct {
-	Save        *Save             `json:"save,omitempty"`
-	Fetch       *v1alpha1.Restore `json:"fetch,omitempty"`
-	Install     bool              `json:"install,omitempty"`
-	CopyProgram bool              `json:"copyProgram,omitempty"`
-	Defragment  *Defragment       `json:"defragment,omitempty"`
+	Save        *Save       `json:"save,omitempty"`
+	Fetch       *Fetch      `json:"fetch,omitempty"`
+	Install     bool        `json:"install,omitempty"`
+	CopyProgram bool        `json:"copyProgram,omitempty"`
+	Defragment  *Defragment `json:"defragment,omitempty"`
+	// RaiseRevision moves a stopped member's revision up to this one, unless it is there already.
+	RaiseRevision int64 `json:"raiseRevision,omitempty"`
+}
+
+// Fetch copies a snapshot to a member's volume, if it fits.
+type Fetch struct {
+	v1alpha1.Restore
+	Budget space.Budget `json:"budget"`
 }
 
 // Saved is the termination message of a Save that stored its file.

@@ -173,6 +173,24 @@ metadata:
     uid: UID-OF-THE-NAMESPACE
 type: kubernetes.io/tls
 ---
+apiVersion: v1
+kind: Secret
+metadata:
+  annotations: {}
+  labels:
+    app.kubernetes.io/instance: orders
+    app.kubernetes.io/managed-by: etcd-hook
+    app.kubernetes.io/name: etcd
+    etcdhook.io/cluster: orders
+  name: orders-token-key
+  namespace: default
+  ownerReferences:
+  - apiVersion: v1
+    kind: Namespace
+    name: kube-system
+    uid: UID-OF-THE-NAMESPACE
+type: Opaque
+---
 apiVersion: etcdhook.io/v1alpha1
 kind: EtcdMember
 metadata:
@@ -195,6 +213,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   annotations:
+    etcdhook.io/started: "true"
     etcdhook.io/version: 3.6.17
   labels:
     app.kubernetes.io/instance: orders
@@ -226,6 +245,8 @@ metadata:
     etcdhook.io/inputs: v1,options=3140bc1952bc,resources=bf19f2cd29f1,spread=c4589514b2d7
     etcdhook.io/peer-check-flag: --peer-skip-client-san-verification
     etcdhook.io/quota: "4294967296"
+    etcdhook.io/started: "true"
+    etcdhook.io/token-key: DIGEST-OF-THE-KEY
     etcdhook.io/version: 3.6.17
   labels:
     app.kubernetes.io/instance: orders
@@ -269,6 +290,9 @@ spec:
     - --auto-compaction-retention=1h
     - $(HASH_CHECK_FLAG)
     - --quota-backend-bytes=4294967296
+    - --snapshot-count=3968
+    - --max-wals=2
+    - --auth-token=jwt,sign-method=HS256,ttl=24h,priv-key=/etc/etcd/token/token.key
     - --client-cert-auth
     - --trusted-ca-file=/etc/etcd/server/ca.crt
     - --cert-file=/etc/etcd/server/tls.crt
@@ -317,7 +341,7 @@ spec:
     image: gcr.io/etcd-development/etcd:v3.6.17
     imagePullPolicy: IfNotPresent
     livenessProbe:
-      failureThreshold: 30
+      failureThreshold: 90
       httpGet:
         path: /livez
         port: 2381
@@ -357,6 +381,15 @@ spec:
         drop:
         - ALL
       readOnlyRootFilesystem: true
+    startupProbe:
+      failureThreshold: 604800
+      httpGet:
+        path: /livez
+        port: 2381
+        scheme: HTTP
+      periodSeconds: 1
+      successThreshold: 1
+      timeoutSeconds: 2
     terminationMessagePath: /dev/termination-log
     terminationMessagePolicy: FallbackToLogsOnError
     volumeMounts:
@@ -368,6 +401,8 @@ spec:
       name: peer-keys
     - mountPath: /etc/etcd/root
       name: root-tls
+    - mountPath: /etc/etcd/token
+      name: token-key
   enableServiceLinks: false
   hostname: orders-0
   restartPolicy: Always
@@ -405,6 +440,10 @@ spec:
     secret:
       defaultMode: 292
       secretName: orders-root-tls
+  - name: token-key
+    secret:
+      defaultMode: 292
+      secretName: orders-token-key
 ---
 apiVersion: etcdhook.io/v1alpha1
 kind: EtcdMember
@@ -428,6 +467,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   annotations:
+    etcdhook.io/started: "true"
     etcdhook.io/version: 3.6.17
   labels:
     app.kubernetes.io/instance: orders
@@ -459,6 +499,8 @@ metadata:
     etcdhook.io/inputs: v1,options=3140bc1952bc,resources=bf19f2cd29f1,spread=c4589514b2d7
     etcdhook.io/peer-check-flag: --peer-skip-client-san-verification
     etcdhook.io/quota: "4294967296"
+    etcdhook.io/started: "true"
+    etcdhook.io/token-key: DIGEST-OF-THE-KEY
     etcdhook.io/version: 3.6.17
   labels:
     app.kubernetes.io/instance: orders
@@ -502,6 +544,9 @@ spec:
     - --auto-compaction-retention=1h
     - $(HASH_CHECK_FLAG)
     - --quota-backend-bytes=4294967296
+    - --snapshot-count=3968
+    - --max-wals=2
+    - --auth-token=jwt,sign-method=HS256,ttl=24h,priv-key=/etc/etcd/token/token.key
     - --client-cert-auth
     - --trusted-ca-file=/etc/etcd/server/ca.crt
     - --cert-file=/etc/etcd/server/tls.crt
@@ -550,7 +595,7 @@ spec:
     image: gcr.io/etcd-development/etcd:v3.6.17
     imagePullPolicy: IfNotPresent
     livenessProbe:
-      failureThreshold: 30
+      failureThreshold: 90
       httpGet:
         path: /livez
         port: 2381
@@ -590,6 +635,15 @@ spec:
         drop:
         - ALL
       readOnlyRootFilesystem: true
+    startupProbe:
+      failureThreshold: 604800
+      httpGet:
+        path: /livez
+        port: 2381
+        scheme: HTTP
+      periodSeconds: 1
+      successThreshold: 1
+      timeoutSeconds: 2
     terminationMessagePath: /dev/termination-log
     terminationMessagePolicy: FallbackToLogsOnError
     volumeMounts:
@@ -601,6 +655,8 @@ spec:
       name: peer-keys
     - mountPath: /etc/etcd/root
       name: root-tls
+    - mountPath: /etc/etcd/token
+      name: token-key
   enableServiceLinks: false
   hostname: orders-1
   restartPolicy: Always
@@ -638,6 +694,10 @@ spec:
     secret:
       defaultMode: 292
       secretName: orders-root-tls
+  - name: token-key
+    secret:
+      defaultMode: 292
+      secretName: orders-token-key
 ---
 apiVersion: etcdhook.io/v1alpha1
 kind: EtcdMember
@@ -661,6 +721,7 @@ apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
   annotations:
+    etcdhook.io/started: "true"
     etcdhook.io/version: 3.6.17
   labels:
     app.kubernetes.io/instance: orders
@@ -692,6 +753,8 @@ metadata:
     etcdhook.io/inputs: v1,options=3140bc1952bc,resources=bf19f2cd29f1,spread=c4589514b2d7
     etcdhook.io/peer-check-flag: --peer-skip-client-san-verification
     etcdhook.io/quota: "4294967296"
+    etcdhook.io/started: "true"
+    etcdhook.io/token-key: DIGEST-OF-THE-KEY
     etcdhook.io/version: 3.6.17
   labels:
     app.kubernetes.io/instance: orders
@@ -735,6 +798,9 @@ spec:
     - --auto-compaction-retention=1h
     - $(HASH_CHECK_FLAG)
     - --quota-backend-bytes=4294967296
+    - --snapshot-count=3968
+    - --max-wals=2
+    - --auth-token=jwt,sign-method=HS256,ttl=24h,priv-key=/etc/etcd/token/token.key
     - --client-cert-auth
     - --trusted-ca-file=/etc/etcd/server/ca.crt
     - --cert-file=/etc/etcd/server/tls.crt
@@ -783,7 +849,7 @@ spec:
     image: gcr.io/etcd-development/etcd:v3.6.17
     imagePullPolicy: IfNotPresent
     livenessProbe:
-      failureThreshold: 30
+      failureThreshold: 90
       httpGet:
         path: /livez
         port: 2381
@@ -823,6 +889,15 @@ spec:
         drop:
         - ALL
       readOnlyRootFilesystem: true
+    startupProbe:
+      failureThreshold: 604800
+      httpGet:
+        path: /livez
+        port: 2381
+        scheme: HTTP
+      periodSeconds: 1
+      successThreshold: 1
+      timeoutSeconds: 2
     terminationMessagePath: /dev/termination-log
     terminationMessagePolicy: FallbackToLogsOnError
     volumeMounts:
@@ -834,6 +909,8 @@ spec:
       name: peer-keys
     - mountPath: /etc/etcd/root
       name: root-tls
+    - mountPath: /etc/etcd/token
+      name: token-key
   enableServiceLinks: false
   hostname: orders-2
   restartPolicy: Always
@@ -871,3 +948,7 @@ spec:
     secret:
       defaultMode: 292
       secretName: orders-root-tls
+  - name: token-key
+    secret:
+      defaultMode: 292
+      secretName: orders-token-key

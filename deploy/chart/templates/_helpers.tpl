@@ -68,3 +68,24 @@ What exists is kept; what is missing is made, unless the user names the Secret.
 {{- include "etcd-hook.loadCredentials" . -}}
 {{ list .Values.credentials .Values.loaded | toJson | sha256sum | trunc 12 }}
 {{- end }}
+
+{{/* Is not empty if clusters may use cert-manager. */}}
+{{- define "etcd-hook.certManager" -}}
+{{- $enabled := toString .Values.certManager.enabled -}}
+{{- if or (eq $enabled "true") (and (eq $enabled "auto") (.Capabilities.APIVersions.Has "cert-manager.io/v1")) }}true{{ end -}}
+{{- end }}
+
+{{/* How Metacontroller calls one path of the hook. Takes a dict of root and path. */}}
+{{- define "etcd-hook.webhook" -}}
+{{- $root := .root -}}
+version: v2
+webhook:
+  {{- /* The fragment is never sent. It changes this spec, so that Metacontroller reads the Secrets again. */}}
+  url: https://{{ include "etcd-hook.host" $root }}/{{ .path }}#{{ include "etcd-hook.credentialsDigest" $root }}
+  timeout: 10s
+  caBundle:
+    secretRef: {namespace: {{ $root.Release.Namespace }}, name: {{ include "etcd-hook.tlsSecret" $root }}, key: ca.crt}
+  authorization:
+    type: Bearer
+    secretRef: {namespace: {{ $root.Release.Namespace }}, name: {{ include "etcd-hook.tokenSecret" $root }}, key: token}
+{{- end }}

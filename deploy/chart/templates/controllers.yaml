@@ -2,11 +2,6 @@
   (list "etcdhook.io/v1alpha1" "etcdmembers") (list "etcdhook.io/v1alpha1" "etcdsnapshots")
   (list "v1" "pods") (list "v1" "persistentvolumeclaims") (list "v1" "services") (list "v1" "serviceaccounts") (list "v1" "secrets")
   (list "policy/v1" "poddisruptionbudgets") }}
-{{- $certManager := toString .Values.certManager.enabled }}
-{{- /* A controller does not start if one of its kinds is unknown to the API server. */}}
-{{- if or (eq $certManager "true") (and (eq $certManager "auto") (.Capabilities.APIVersions.Has "cert-manager.io/v1")) }}
-{{- $children = append $children (list "cert-manager.io/v1" "certificates") }}
-{{- end }}
 {{- range $parent, $kinds := dict "etcdclusters" $children "etcdsnapshots" (list (list "v1" "pods")) }}
 ---
 apiVersion: metacontroller.k8s.io/v1alpha1
@@ -16,6 +11,8 @@ metadata:
   {{- include "etcd-hook.metadata" (dict "root" $ "labels" $.Values.controllerLabels) | nindent 2 }}
 spec:
   generateSelector: true
+  {{- /* After failed calls, Metacontroller would back off for up to 1,000 s. Finished snapshots are many, and are synced too. */}}
+  resyncPeriodSeconds: {{ eq $parent "etcdclusters" | ternary 30 300 }}
   parentResource:
     apiVersion: etcdhook.io/v1alpha1
     resource: {{ $parent }}
@@ -35,15 +32,32 @@ spec:
   hooks:
     {{- range list "sync" "customize" }}
     {{ . }}:
-      version: v2
-      webhook:
-        {{- /* The fragment is never sent. It changes this spec, so that Metacontroller reads the Secrets again. */}}
-        url: https://{{ include "etcd-hook.host" $ }}/{{ . }}#{{ include "etcd-hook.credentialsDigest" $ }}
-        timeout: 10s
-        caBundle:
-          secretRef: {namespace: {{ $.Release.Namespace }}, name: {{ include "etcd-hook.tlsSecret" $ }}, key: ca.crt}
-        authorization:
-          type: Bearer
-          secretRef: {namespace: {{ $.Release.Namespace }}, name: {{ include "etcd-hook.tokenSecret" $ }}, key: token}
+      {{- include "etcd-hook.webhook" (dict "root" $ "path" .) | nindent 6 }}
     {{- end }}
+{{- end }}
+{{- if include "etcd-hook.certManager" . }}
+---
+{{- /* Apart from the clusters' controller, whose every sync would fail if one of its kinds left the API server. */}}
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: DecoratorController
+metadata:
+  name: {{ .Release.Name }}-certificates
+  {{- include "etcd-hook.metadata" (dict "root" . "labels" .Values.controllerLabels) | nindent 2 }}
+spec:
+  resyncPeriodSeconds: 300
+  resources:
+    - apiVersion: etcdhook.io/v1alpha1
+      resource: etcdclusters
+      ignoreStatusChanges: true
+      {{- with .Values.parentSelector }}
+      labelSelector:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
+  attachments:
+    - apiVersion: cert-manager.io/v1
+      resource: certificates
+      updateStrategy: {method: InPlace}
+  hooks:
+    sync:
+      {{- include "etcd-hook.webhook" (dict "root" . "path" "decorate") | nindent 6 }}
 {{- end }}

@@ -29,6 +29,9 @@ spec:
             - --tls-key-file=/etc/etcd-hook/tls/tls.key
             - --token-file=/etc/etcd-hook/token/token
             - --shutdown-delay=3s
+            {{- if include "etcd-hook.certManager" . }}
+            - --cert-manager
+            {{- end }}
             - {{ printf "--image=%s" (include "etcd-hook.image" .) | quote }}
           env:
             - name: GOMEMLIMIT

@@ -1,0 +1,98 @@
+package sync
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/space"
+)
+
+// One member whose quota is too small for the data blocks writes on all. So none is started with such a quota.
+
+// quota is the one that its Pod was created with, or 0 if it has no Pod.
+func (m *member) quota() int64 {
+	quota, _ := strconv.ParseInt(m.podNote(children.NoteQuota), 10, 64)
+	return quota
+}
+
+func (m *member) percentOfQuota(percent int64) int64 { return m.quota() / 100 * percent }
+
+// specifiedBudget is what the spec gives a member on the volume that it has, or would get.
+func (c *cluster) specifiedBudget(m *member) space.Budget {
+	return space.For(&c.Spec, c.volumeBytes(m))
+}
+
+// budgetForNewPod keeps the quota of the others if the specified one is too small. A deleted Pod must return at once.
+func (c *cluster) budgetForNewPod(m *member) space.Budget {
+	budget := c.specifiedBudget(m)
+	if c.whyTooSmall(budget) != "" {
+		budget.Quota = c.lowestQuota()
+	}
+	return budget
+}
+
+// lowestQuota is the one that is in effect, or 0 if no member has a Pod.
+func (c *cluster) lowestQuota() (lowest int64) {
+	for _, m := range c.where(func(m *member) bool { return m.quota() > 0 }) {
+		lowest = min(cmp.Or(lowest, m.quota()), m.quota())
+	}
+	return lowest
+}
+
+// whyTooSmall objects only to a quota that is lower than the present one, so a cluster that is nearly full still heals.
+// It goes by the size of the file, since a new member gets the free pages too.
+func (c *cluster) whyTooSmall(budget space.Budget) string {
+	var size int64
+	for _, report := range c.view.Reports {
+		size = max(size, report.Size)
+	}
+	if size <= budget.Quota/100*tightPercent || budget.Quota >= c.lowestQuota() {
+		return ""
+	}
+	return fmt.Sprintf("a quota of %s is too small for the database of %s; undo the change, or %s",
+		space.Mebibytes(budget.Quota), space.Mebibytes(size), budget.Remedy(size))
+}
+
+func (c *cluster) whyGrowthHeld() string {
+	if why := c.whyTooSmall(c.specifiedBudget(&member{})); why != "" && c.keepers() < c.size() {
+		return "No member is added, because " + why + "."
+	}
+	return ""
+}
+
+func (c *cluster) whyRollHeld() string {
+	for _, m := range c.where((*member).live) {
+		if why := c.whyTooSmall(c.specifiedBudget(m)); why != "" && c.whyRecreate(m) != "" {
+			return "No member is restarted, because " + why + "."
+		}
+	}
+	return ""
+}
+
+// holdForSpace comes last in the plan, so that a defragmentation can end the hold.
+func (c *cluster) holdForSpace() *step {
+	if held := c.heldProblem(); held != nil {
+		return rest(held.reason, "%s", held.message)
+	}
+	return nil
+}
+
+func (c *cluster) heldProblem() *problem {
+	if why := cmp.Or(c.whyGrowthHeld(), c.whyRollHeld()); why != "" {
+		return &problem{"QuotaTooSmall", why}
+	}
+	return nil
+}
+
+// smallVolumeProblem is about sizes that the CRD admits only because a cluster has them already.
+func (c *cluster) smallVolumeProblem() *problem {
+	for _, m := range c.where((*member).live) {
+		if needed := (space.Budget{Quota: m.quota()}).SafeVolume(); c.volumeBytes(m) < needed {
+			return problemf("VolumeTooSmall", "Under heavy writes etcd's log can fill the volume of %s, which stops it. Set storage.size to at least %s, "+
+				"and replace any member whose volume cannot expand.", m.name, space.Gibibytes(needed))
+		}
+	}
+	return nil
+}
