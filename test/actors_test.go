@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"testing"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -79,6 +80,12 @@ func (p probe) fill(mebibytes int) (string, error) {
 	return p.try("fill", p.get().Status.Endpoint, fmt.Sprint(mebibytes))
 }
 
+// churn overwrites a few keys with values of this size, at this rate.
+func (p probe) churn(bytes, timesASecond, seconds int) {
+	p.t.Helper()
+	p.t.Log(must(p.try("churn", p.get().Status.Endpoint, fmt.Sprint(bytes), fmt.Sprint(timesASecond), fmt.Sprint(seconds)))(p.t))
+}
+
 // write starts a client that writes through the Service. The function that it returns ends it, and wants no write lost.
 func (p probe) write() (finish func()) {
 	p.t.Helper()
@@ -130,12 +137,28 @@ func (c *cluster) intercept(way string) (stop func()) {
 	return stop
 }
 
-// inside runs a script next to a member's etcd, which is process 1 there, with its volume at /data.
+// startFreezable is start, for a cluster in which inside can run: killall -STOP etcd.
+func startFreezable(t *testing.T, spec string) *cluster {
+	t.Helper()
+	t.Parallel()
+	c := prepare(t)
+	c.intercept("freezable")
+	c.create(spec)
+	c.settle()
+	return c
+}
+
+// inside runs a script to its end next to a member's etcd, which is process 1 there, with its volume at /data.
 func (c *cluster) inside(member, script string) {
 	c.t.Helper()
+	name := "x" + strings.ToLower(rand.Text()[:6])
 	c.kubectl("patch", "pod", member, "--subresource=ephemeralcontainers", "-p", fmt.Sprintf(`
-spec: {ephemeralContainers: [{name: x%s, image: busybox, %s, targetContainerName: etcd, command: [sh, -c, %q], volumeMounts: [{name: data, mountPath: /data}]}]}`,
-		strings.ToLower(rand.Text()[:6]), restrictedContainer, script))
+spec: {ephemeralContainers: [{name: %s, image: busybox, %s, targetContainerName: etcd, command: [sh, -c, %q], volumeMounts: [{name: data, mountPath: /data}]}]}`,
+		name, restrictedContainer, script))
+	eventually(c.t, func() string { // The script may have led to the end of the Pod.
+		state, err := c.tryKubectl("", "get", "pod", member, "-o", `jsonpath={.status.ephemeralContainerStatuses[?(@.name=="`+name+`")].state}`)
+		return unless(err != nil || strings.Contains(state, "terminated"), "the script is in the state %s", state)
+	})
 }
 
 // s3 starts an S3 server with the bucket backups on this volume, and makes the Secret s3. It returns a location without its key.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -61,11 +60,17 @@ func TestRestoresThroughS3(t *testing.T) {
 	c.settle()
 	wantSame(t, "keys", keys, c.keys())
 	check(c)
-	wantText(t, c.etcdctl("get", "x", "-w", "fields"), fmt.Sprint(`"Revision" : `, artifact.Revision+1_000_000_000))
+	c.remember()
+	second := c.named("second")
+	second.create("replicas: 1, bootstrap: {restore: {source: {s3: {" + s3 + ", key: '" + key + "'}}}}")
+	second.settle()
+	if c.revision() < artifact.Revision+1_000_000_000 || second.revision() <= c.revision() {
+		t.Errorf("the snapshot has revision %d, its first restore %d, and its second %d", artifact.Revision, c.revision(), second.revision())
+	}
 
 	// Neither a restart nor a replacement rolls back.
 	later, lives := c.remember(), c.lives()
-	c.remove("pod", "-l", v1alpha1.LabelMember)
+	c.remove("pod", "-l", v1alpha1.LabelCluster+"="+c.name)
 	c.awaitRestarts(lives, 3)
 	c.destroyVolumes(c.member(0))
 	c.awaitReplaced(c.member(0))
@@ -169,6 +174,9 @@ func TestSchedulesAndPrunesOnlyItsOwnSnapshots(t *testing.T) {
 
 	restored := c.named("restored")
 	restored.create("replicas: 1, bootstrap: {restore: {latest: true, source: {pvc: {claimName: backups, subPath: " + folder + "}}}}")
+	uid := string(c.get().UID)
+	restored.await(v1alpha1.Degraded, "RestoreFailed", "2 clusters have written", uid+" (newest 20", "another-uid (newest 2020-01-01T00:00:00Z, 0 bytes)")
+	restored.edit("bootstrap: {restore: {clusterID: %s}}", uid)
 	restored.settle()
 	check(restored)
 
@@ -176,45 +184,47 @@ func TestSchedulesAndPrunesOnlyItsOwnSnapshots(t *testing.T) {
 	c.await(v1alpha1.BackupSucceeding, "PodBlocked", `"absent" not found`)
 }
 
-func TestAFullQuotaClearsItself(t *testing.T) {
-	c := start(t, "options: {quotaBackendBytes: 16777216}, "+shared)
-	c.refuses("options: {quotaBackendBytes: 1000000000}", "at most half of storage.size")
-	check, lives := c.remember(), c.lives()
-	output, _ := c.application().fill(32)
-	wantText(t, output, "database space exceeded")
-	c.await(v1alpha1.Degraded, "NoSpace", "NOSPACE")
-	check(c)
-	throughout(t, 3*time.Second, func() string { return unless(c.readyPods() == 3, "a member is not Ready") })
-	c.etcdctl("del", "--prefix", "fill/")
+func TestTaskPodsRunWhereMembersAreConfined(t *testing.T) {
+	t.Parallel()
+	c := prepare(t)
+	c.shelf()
+	app := c.newProbe("none")
+	c.apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: limits}, spec: {hard: {limits.cpu: 100, limits.memory: 100Gi}}}")
+	const limited = "replicas: 1, tls: {disabled: true}, resources: {requests: {cpu: 1m}, limits: {cpu: 1, memory: 512Mi}}, "
+	// One member on "every node": all nodes have the same operating system.
+	c.create(limited + shared + `, options: {quotaBackendBytes: 8388608}, affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
+		{topologyKey: kubernetes.io/os, labelSelector: {matchLabels: {app.kubernetes.io/name: etcd}}},
+		{topologyKey: kubernetes.io/os, labelSelector: {matchLabels: {team: a}}}]}}`)
 	c.settle()
-	c.remember()(c)
-	wantSame(t, "restarts", lives, c.lives())
+	check := c.remember()
+	path, _ := c.snapshot("first", "pvc: {claimName: backups}")
+
+	output, _ := app.fill(16)
+	wantText(t, output, "database space exceeded")
+	c.etcdctl("del", "--prefix", "fill/")
+	c.settleWithLessHistory()
+
+	restored := c.named("restored")
+	restored.create(limited + "additionalMetadata: {pods: {labels: {app.kubernetes.io/name: other}}}, taskResources: {limits: {cpu: 1, memory: 50Gi}}, " +
+		"bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: " + path + "}}}}")
+	restored.await(v1alpha1.Degraded, "RestoreFailed", "Insufficient memory")
+	restored.edit("taskResources: null")
+	restored.settle()
+	check(restored)
 }
 
-func TestALargerQuotaFreesAClusterOfOne(t *testing.T) {
-	c := start(t, "replicas: 1, options: {quotaBackendBytes: 8388608}")
-	output, _ := c.application().fill(16)
-	wantText(t, output, "database space exceeded")
-	c.edit("options: {quotaBackendBytes: 67108864}")
-	c.settle()
-	c.remember()(c)
-}
+func TestStatusNamesAuthThatCameWithASnapshot(t *testing.T) {
+	c := start(t, "replicas: 1")
+	c.shelf()
+	check := c.remember()
+	c.etcdctl("user", "add", "root:secret")
+	c.etcdctl("user", "grant-role", "root", "root")
+	c.etcdctl("auth", "enable")
+	path, _ := c.snapshot("with-auth", "pvc: {claimName: backups}")
 
-func TestDefragmentsFollowersFirst(t *testing.T) {
-	c := start(t, "options: {quotaBackendBytes: 67108864, autoCompactionRetention: 2s}")
-	app := c.application()
-	must(app.fill(24))(t)
-	finish, leader := app.write(), c.get().Status.Leader
-	c.etcdctl("del", "--prefix", "fill/")
-	var log string
-	eventually(t, func() string {
-		log = c.logOf(hookNamespace, "etcdhook.io/hook")
-		return unless(strings.Count(log, `"Defragmenting demo-`) >= 3, "the hook logged:\n%s", log) + c.unsettled()
-	})
-	finish()
-	_, afterMove, _ := strings.Cut(log, "Moving leadership")
-	wantText(t, afterMove, "Defragmenting "+leader)
-	if sizes := c.etcdctl("endpoint", "status", "--cluster"); strings.Count(sizes, " kB, ") < 6 {
-		t.Errorf("a database is still large:\n%s", sizes)
-	}
+	plain := c.named("plain")
+	plain.create("tls: {disabled: true}, bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: " + path + "}}}}")
+	plain.obey(strings.Replace(plain.await(v1alpha1.Available, "AuthDenied", "auth on").Message, "--user root", "--user root:secret", 1))
+	plain.settle()
+	check(plain)
 }

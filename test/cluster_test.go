@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,12 +93,18 @@ func (c *cluster) apply(format string, args ...any) {
 
 func (c *cluster) create(spec string) {
 	c.t.Helper()
+	must(0, c.tryCreate(spec))(c.t)
+}
+
+func (c *cluster) tryCreate(spec string) error {
 	for key, value := range map[string]string{"version": version, "resources": "{requests: {cpu: 1m}}", "storage": "{size: 1Gi}"} {
 		if !strings.Contains(spec, key+":") {
 			spec = key + ": " + value + ", " + spec
 		}
 	}
-	c.apply("apiVersion: %s\nkind: EtcdCluster\nmetadata: {name: %s}\nspec: {%s}", v1alpha1.APIVersion, c.name, spec)
+	manifest := fmt.Sprintf("apiVersion: %s\nkind: EtcdCluster\nmetadata: {name: %s}\nspec: {%s}", v1alpha1.APIVersion, c.name, spec)
+	_, err := c.tryKubectl(manifest, "apply", "-f", "-")
+	return err
 }
 
 func (c *cluster) tryEdit(spec string) error {
@@ -160,9 +167,12 @@ func (c *cluster) settle() {
 	eventually(c.t, c.unsettled)
 }
 
-func (c *cluster) unsettled() string {
+func (c *cluster) unsettled() string { return c.unsettledBut("None") }
+
+// unsettledBut wants this reason for Degraded.
+func (c *cluster) unsettledBut(problem string) string {
 	cluster := c.get()
-	for kind, reason := range map[string]string{v1alpha1.Available: "Quorum", v1alpha1.Progressing: "Settled", v1alpha1.Degraded: "None", v1alpha1.MetadataApplied: "Applied"} {
+	for kind, reason := range map[string]string{v1alpha1.Available: "Quorum", v1alpha1.Progressing: "Settled", v1alpha1.Degraded: problem, v1alpha1.MetadataApplied: "Applied"} {
 		if got := meta.FindStatusCondition(cluster.Status.Conditions, kind); got == nil || got.Reason != reason || got.ObservedGeneration != cluster.Generation {
 			return fmt.Sprintf("%s is %+v", kind, got)
 		}
@@ -320,4 +330,22 @@ func (c *cluster) destroyVolumes(names ...string) {
 		}
 	}
 	c.kubectl(args...)
+}
+
+func (c *cluster) revision() int64 {
+	c.t.Helper()
+	var answer struct{ Header struct{ Revision int64 } }
+	must(0, json.Unmarshal([]byte(c.etcdctl("get", "x", "-w", "json")), &answer))(c.t)
+	return answer.Header.Revision
+}
+
+func (c *cluster) follower() string {
+	status := c.get().Status
+	return status.Members[slices.IndexFunc(status.Members, func(m v1alpha1.MemberStatus) bool { return m.Name != status.Leader })].Name
+}
+
+// obey runs the command at the end of a message.
+func (c *cluster) obey(message string) {
+	c.t.Helper()
+	must(run("", "sh", "-c", from(message, "kubectl ")))(c.t)
 }

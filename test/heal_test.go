@@ -4,9 +4,12 @@ package test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -20,7 +23,6 @@ func TestReplacesAnEmptiedVolume(t *testing.T) {
 	c.awaitReplaced(c.member(0))
 
 	c.inside(c.member(1), "mv /data/data /data/gone")
-	c.kubectl("wait", "pod/"+c.member(1), "--for=jsonpath={.status.ephemeralContainerStatuses[0].state.terminated.reason}=Completed")
 	c.remove("pod", c.member(1))
 	c.awaitReplaced(c.member(1))
 	finish()
@@ -82,7 +84,7 @@ func TestReplacesAnUnschedulableMemberOnlyIfAsked(t *testing.T) {
 }
 
 func TestInMemoryMembersAreReplacedNotRestarted(t *testing.T) {
-	c := start(t, "storage: {medium: Memory, size: 512Mi}")
+	c := start(t, "storage: {medium: Memory, size: 1Gi}")
 	c.refuses("replicas: 0", "cannot be parked")
 	finish := c.application().write()
 	c.remove("pod", c.member(0))
@@ -116,7 +118,8 @@ func TestRecoversFromLostQuorum(t *testing.T) {
 		check(c)
 		latest(c)
 	}
-	wantSame(t, "recovery", v1alpha1.Recovery{Survivor: c.member(1), Phase: v1alpha1.RecoveryDone, Step: 8, FirstNewMember: 5}, *c.get().Status.Recovery)
+	wantSame(t, "recovery", v1alpha1.Recovery{Survivor: c.member(1), Phase: v1alpha1.RecoveryDone, Step: 8, FirstNewMember: 5, Revision: c.revision()},
+		*c.get().Status.Recovery)
 	wantSame(t, "cluster ID", id, c.get().Status.ClusterID)
 
 	// The rebuild must not be repeated by a restart.
@@ -135,4 +138,76 @@ func TestShowsHowFarASurvivorGotAfterItsRestart(t *testing.T) {
 	c.remove("pod", c.member(0))
 	eventually(t, func() string { return unless(c.lives()[c.member(0)] != lives[c.member(0)], "it has not restarted") })
 	c.await(v1alpha1.Available, "NoQuorum", "demo-0: it runs, but does not answer", "demo-0 (revision 2)")
+}
+
+func TestARecoveryUsesNoRevisionTwice(t *testing.T) {
+	t.Parallel()
+	for _, v := range []string{version35, version, version37} {
+		t.Run(v, func(t *testing.T) {
+			c := startFreezable(t, "version: "+v)
+			check, survivor, leader := c.remember(), c.follower(), c.get().Status.Leader
+			others := slices.DeleteFunc(slices.Collect(maps.Keys(c.memberIDs())), func(name string) bool { return name == survivor })
+			c.inside(survivor, "killall -STOP etcd")
+			for range 5 {
+				c.kubectl("exec", leader, "-c", "etcd", "--", "etcdctl", "put", "lost", "x")
+			}
+			const lastGivenOut = 7
+			c.destroyVolumes(others...)
+			c.inside(survivor, "killall -KILL etcd")
+			c.await(v1alpha1.Available, "NoQuorum", survivor+" (revision 2)")
+			c.request(v1alpha1.RequestRecoverFrom, survivor)
+			c.awaitReplaced(others...)
+			check(c)
+
+			c.remember()
+			if revision := c.revision(); revision <= lastGivenOut {
+				t.Fatalf("revision %d follows revision %d", revision, lastGivenOut)
+			}
+			output, _ := c.tryEtcdctl("watch", "lost", fmt.Sprint("--rev=", lastGivenOut+1))
+			wantText(t, output, "required revision has been compacted")
+			for name := range c.memberIDs() {
+				wantText(t, c.kubectl("exec", name, "-c", "etcd", "--", "etcdctl", "get", "x", "-w", "fields"), fmt.Sprintf("\"Revision\" : %d\n", c.revision()))
+			}
+		})
+	}
+}
+
+func TestAChangeReachesTheSurvivorOfARecovery(t *testing.T) {
+	c := start(t, "")
+	check := c.remember()
+	c.destroyVolumes(c.member(1), c.member(2))
+	c.await(v1alpha1.Available, "NoQuorum")
+	c.edit("resources: {requests: {memory: 100Ti}}")
+	c.request(v1alpha1.RequestRecoverFrom, c.member(0))
+	c.await(v1alpha1.Progressing, "Recovering", "finds no node")
+	c.edit("resources: {requests: {memory: 100Mi}}")
+	c.awaitReplaced(c.member(1), c.member(2))
+	check(c)
+}
+
+func TestAMemberThatCannotServeIsRestarted(t *testing.T) {
+	c := start(t, "options: {snapshotCount: 5}")
+	victim, lives := c.follower(), c.lives()
+	// Opening a pipe blocks, so the next raft snapshot stands for a disk that stalls.
+	c.inside(victim, `cd /data/data/member/snap; for t in 2 3 4 5; do for i in $(seq 60); do mkfifo $(printf %016x-%016x.snap $t $i); done; done`)
+	for range 8 {
+		c.kubectl("exec", c.get().Status.Leader, "--", "etcdctl", "put", "k", "v")
+	}
+	c.inside(victim, "find /data/data/member/snap -type p -delete")
+	c.await(v1alpha1.Degraded, "MemberUnhealthy", victim+": it names a leader, but its reads time out")
+	wantSame(t, "ready members", 2, c.get().Status.ReadyMembers)
+	throughout(t, 90*time.Second, func() string { return unless(c.restarted(lives) == 0, "it was restarted at once") })
+	c.awaitRestarts(lives, 1)
+}
+
+func TestNothingHealthyGoesForAMisspeltClass(t *testing.T) {
+	c := start(t, "")
+	check, lives := c.remember(), c.lives()
+	c.edit("storage: {storageClassName: misspelt}")
+	c.request(v1alpha1.RequestReplace, c.member(1))
+	throughout(t, 45*time.Second, func() string { return unless(c.restarted(lives) == 0, "a healthy member is gone") })
+	c.await(v1alpha1.Progressing, "Replacing", `StorageClass "misspelt"`)
+	c.edit("storage: {storageClassName: null}")
+	c.awaitReplaced(c.member(1))
+	check(c)
 }

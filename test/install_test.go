@@ -4,6 +4,7 @@ package test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -130,4 +131,22 @@ func TestStopsUnderServerSideApply(t *testing.T) {
 	running.wantKey("team", everywhere("a"))
 	running.settle()
 	check(running)
+}
+
+func TestClustersGoOnWithoutCertManagersCRDs(t *testing.T) {
+	if !hasCertManager() {
+		t.Skip("cert-manager is not installed")
+	}
+	c := prepare(t)
+	c.create("replicas: 1")
+	c.settle()
+	serve := func(served bool) {
+		must(run("", "kubectl", "patch", "crd", "certificates.cert-manager.io", "--type=json",
+			"-p", fmt.Sprintf(`[{"op":"replace","path":"/spec/versions/0/served","value":%t}]`, served)))(t)
+		time.Sleep(12 * time.Second) // Metacontroller looks for kinds every 10 s.
+	}
+	defer serve(true)
+	serve(false)
+	c.edit(shared)
+	c.wantKey("team", everywhere("a"))
 }

@@ -3,6 +3,7 @@
 package test
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"testing"
@@ -98,7 +99,7 @@ func (c *cluster) adopt() {
 		}
 		return ""
 	})
-	must(run("", "sh", "-c", from(message, "kubectl ")))(c.t)
+	c.obey(message)
 	c.settle()
 }
 
@@ -144,4 +145,61 @@ func TestPausedChangesNothingButMetadata(t *testing.T) {
 	c.wantKey("team", everywhere("a"))
 	c.await(v1alpha1.Progressing, "Paused")
 	throughout(t, 7*time.Second, func() string { return unless(maps.Equal(lives, c.lives()), "the Pods changed") })
+}
+
+func TestAdoptsAVolumeThatWasBoundByHand(t *testing.T) {
+	c := start(t, "replicas: 1")
+	check := c.remember()
+	c.request(v1alpha1.RequestReplace, c.member(0))
+	c.awaitReplaced(c.member(0))
+	for _, patch := range []string{`{"metadata":{"annotations":null}}`, `{"metadata":{"annotations":null,"labels":null}}`} {
+		c.kubectl("delete", "etcdcluster", c.name, "--cascade=foreground")
+		c.kubectl("patch", "pvc", c.member(1), "--type=merge", "-p", patch)
+		c.kubectl("annotate", "pvc", c.member(1), "pv.kubernetes.io/bind-completed=yes")
+		c.create("replicas: 1")
+		c.adopt()
+		check(c)
+	}
+}
+
+func TestIsFoundedOnceOutOfTheHooksReach(t *testing.T) {
+	t.Parallel()
+	c := prepare(t)
+	c.intercept("walled")
+	c.create("tls: {disabled: true}, storage: {medium: Memory, size: 1Gi}")
+	c.await(v1alpha1.Available, "Unreachable")
+	eventually(t, func() string { return unless(c.readyPods() == 3, "a member is not Ready") })
+	c.remember()
+	c.kubectl("delete", "pod", "-l", v1alpha1.LabelMember)
+	throughout(t, 5*time.Second, func() string { return unless(len(c.pods()) == 0, "a Pod came back") })
+	c.await(v1alpha1.Available, "DataLost")
+}
+
+func TestComesUpOnceItsClassIsCorrected(t *testing.T) {
+	t.Parallel()
+	c := prepare(t)
+	c.create("storage: {size: 1Gi, storageClassName: misspelt}")
+	c.await(v1alpha1.Progressing, "Founding", "finds no node")
+	c.kubectl("delete", "pvc", c.member(0))
+	c.await(v1alpha1.Degraded, "MemberUnhealthy", `PVC demo-0 gets no volume from StorageClass "misspelt"`)
+	c.edit("storage: {storageClassName: null}")
+	c.settle()
+	wantSame(t, "the first member", c.member(0), c.get().Status.Members[0].Name)
+}
+
+func TestRefusesWhatCannotWork(t *testing.T) {
+	t.Parallel()
+	c := prepare(t)
+	for spec, remedy := range map[string]string{
+		"resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}": "requests.memory is above limits.memory",
+		"tls: {extraSANs: ['*.etcd..example.com']}":                   "*.etcd..example.com is no DNS name",
+		"version: 3.6.2":                          "3.6.6 or later",
+		"version: 3.5.18":                         "3.5.25 or later",
+		"storage: {medium: Memory, size: 256Mi}":  "at least 1Gi",
+		"options: {quotaBackendBytes: 536870912}": "at least 1408Mi",
+	} {
+		if err := fmt.Sprint(c.tryCreate(spec + ", replicas: 3")); !strings.Contains(err, remedy) {
+			t.Errorf("%s: want %q in: %s", spec, remedy, err)
+		}
+	}
 }

@@ -114,7 +114,8 @@ func TestMetadataOfTheClusterItselfGoesNowhere(t *testing.T) {
 
 func TestMetadataSlotsAndPrecedence(t *testing.T) {
 	c := start(t, `additionalMetadata: {labels: {team: a}, clientService: {annotations: {dns: etcd.example.com}},
-		volumeClaims: {labels: {backup: daily, team: storage}}}`)
+		volumeClaims: {labels: {backup: daily, team: storage}}, clientSecret: {annotations: {copy-to: apps}}}`)
+	c.wantKey("copy-to", onlyOn("Secret/demo-client-tls", "apps", ""))
 	c.wantKey("dns", onlyOn("Service/demo-client", "etcd.example.com", ""))
 	c.wantKey("backup", onlyOn("PersistentVolumeClaim/", "daily", ""))
 	c.wantKey("team", onlyOn("PersistentVolumeClaim/", "storage", "a"))

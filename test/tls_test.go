@@ -3,7 +3,9 @@
 package test
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,7 +76,7 @@ func TestADefaultClusterIsClosedToStrangers(t *testing.T) {
 func TestRotatesLeavesAndCAUnderWrites(t *testing.T) {
 	c := start(t, "additionalMetadata: {pods: {annotations: {scrape: 'yes'}}}")
 	app := c.application()
-	finish, oldClient := app.write(), app.give("demo-client-tls")
+	finish, oldClient, oldTrust := app.write(), app.give("demo-client-tls"), string(c.secret("demo-client-tls")["ca.crt"])
 
 	// New leaves restart nothing.
 	lives := c.lives()
@@ -102,9 +104,15 @@ func TestRotatesLeavesAndCAUnderWrites(t *testing.T) {
 	eventually(t, func() string {
 		return unless(c.kubectl("exec", app.pod, "--", "cat", "/tls/tls.crt") == string(c.secret("demo-client-tls")["tls.crt"]), "the application has its old certificate")
 	})
+	client := c.secret("demo-client-tls")
+	c.kubectl("create", "secret", "generic", "old-trust", "--from-literal=ca.crt="+oldTrust,
+		"--from-literal=tls.crt="+string(client["tls.crt"]), "--from-literal=tls.key="+string(client["tls.key"]))
+	forgotten := c.newProbe("old-trust")
+	wantText(t, forgotten.read("/tls"), "200 OK")
 	lives = c.lives()
 	c.request(v1alpha1.RequestDropCA, old)
 	c.awaitRestarts(lives, 3)
+	wantText(t, forgotten.read("/tls"), "unknown authority") // Now, and not at some later renewal.
 	wantText(t, app.read("/tls"), "200 OK")
 	if got := app.read(oldClient); strings.Contains(got, "200 OK") {
 		t.Error("a certificate of the dropped CA got in")
@@ -119,8 +127,63 @@ func TestSurvivesDeletedSecrets(t *testing.T) {
 	for _, secrets := range [][]string{{"demo-ca"}, {"demo-ca", "demo-root-tls", "demo-server-keys", "demo-peer-keys", "demo-client-tls"}} {
 		lives := c.lives()
 		c.remove("secret", secrets...)
+		if len(secrets) == 1 {
+			c.obey(c.await(v1alpha1.Degraded, "CAChangeWaiting").Message)
+		}
 		c.awaitRestarts(lives, 3)
 		check(c)
+	}
+}
+
+func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
+	c := start(t, "replicas: 1")
+	old := c.secret("demo-client-tls")
+	c.kubectl("create", "secret", "generic", "old-trust", "--from-literal=ca.crt="+string(old["ca.crt"]),
+		"--from-literal=tls.crt="+string(old["tls.crt"]), "--from-literal=tls.key="+string(old["tls.key"]))
+	app, served := c.newProbe("old-trust"), c.secret("demo-server-keys")["tls.crt"]
+	hosts := []string{"*.demo." + c.namespace + ".svc.cluster.local", "demo-client." + c.namespace + ".svc.cluster.local"}
+	c.issue("server", must(pki.NewAuthority("users", nil, time.Now()))(t), pki.Profile{Hosts: hosts, Server: true}, time.Now())
+	c.edit("tls: {client: {serverSecretRef: {name: server}}}")
+	throughout(t, 5*time.Second, func() string {
+		return unless(slices.Equal(served, c.secret("demo-server-keys")["tls.crt"]), "it was swapped")
+	})
+	wantText(t, app.read("/tls"), "200 OK")
+
+	c.obey(c.await(v1alpha1.Degraded, "CAChangeWaiting").Message)
+	app.awaitRead("/tls", "unknown authority")
+	c.settle()
+	wantText(t, c.application().read("/tls"), "200 OK")
+}
+
+func TestALoginTokenOutlivesTheMembers(t *testing.T) {
+	t.Parallel()
+	c := prepare(t)
+	c.kubectl("create", "secret", "generic", "root", "--from-literal=password=secret")
+	c.create("version: " + version35 + ", auth: {enabled: true, rootCredentialsSecretRef: {name: root}}")
+	c.settle()
+	app := c.application()
+	var login struct{ Token string }
+	answer := must(app.try("post", c.get().Status.Endpoint+"/v3/auth/authenticate", "/tls", `{"name":"root","password":"secret"}`))(t)
+	must(0, json.Unmarshal([]byte(from(answer, "{")), &login))(t)
+	for range 3 { // Enough entries that a new member gets a snapshot, and does not replay the login.
+		c.kubectl("exec", app.pod, "--", "sh", "-c", `for i in $(seq 50); do /tmp/probe post "$0" /tls "$1" "$2"; done`,
+			c.get().Status.Endpoint+"/v3/kv/put", readKey, login.Token)
+	}
+
+	lives := c.lives()
+	c.edit("version: %s, options: {maxTxnOps: 500}", version)
+	c.awaitRestarts(lives, 3)
+	c.request(v1alpha1.RequestReplace, c.member(1))
+	c.awaitReplaced(c.member(1))
+	for name := range c.memberIDs() {
+		url := "https://" + name + ".demo." + c.namespace + ".svc.cluster.local:2379/v3/kv/range"
+		eventually(t, func() string { // DNS may still have its old address.
+			output, err := app.try("post", url, "/tls", readKey, login.Token)
+			if err == nil {
+				wantText(t, output, "200 OK")
+			}
+			return unless(err == nil, "%v", err)
+		})
 	}
 }
 
@@ -170,18 +233,28 @@ func TestUsesAndChecksTheUsersCertificates(t *testing.T) {
 	finish()
 }
 
-func TestUsesCertManager(t *testing.T) {
-	t.Parallel()
-	if _, err := kube.Discovery().ServerResourcesForGroupVersion("cert-manager.io/v1"); err != nil {
-		t.Skip("cert-manager is not installed")
-	}
-	c := prepare(t)
+func hasCertManager() bool {
+	_, err := kube.Discovery().ServerResourcesForGroupVersion("cert-manager.io/v1")
+	return err == nil
+}
+
+// certManager makes an Issuer, and returns the spec that uses it for everything.
+func (c *cluster) certManager() string {
 	c.apply(`{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: self}, spec: {selfSigned: {}}}
 ---
 {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: ca}, spec: {isCA: true, commonName: test, secretName: ca, issuerRef: {name: self}}}
 ---
 {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: ca}, spec: {ca: {secretName: ca}}}`)
-	c.create(shared + `, tls: {client: {certManager: {serverIssuerRef: {name: ca}, operatorClientIssuerRef: {name: ca}}}, peer: {certManager: {issuerRef: {name: ca}}}}`)
+	return "tls: {client: {certManager: {serverIssuerRef: {name: ca}, operatorClientIssuerRef: {name: ca}}}, peer: {certManager: {issuerRef: {name: ca}}}}"
+}
+
+func TestUsesCertManager(t *testing.T) {
+	t.Parallel()
+	if !hasCertManager() {
+		t.Skip("cert-manager is not installed")
+	}
+	c := prepare(t)
+	c.create(shared + ", " + c.certManager())
 	c.settle()
 	c.scale(4)
 	c.settle()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"go.etcd.io/etcd/client/pkg/v3/transport"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
@@ -135,7 +137,31 @@ func fill(args []string) error {
 	return group.Wait()
 }
 
-// post URL CERTIFICATE-DIR BODY prints the status and body of the answer. An empty body makes it a GET.
+// churn ENDPOINT BYTES TIMES-A-SECOND SECONDS overwrites a few keys, and fails at the first write that is refused.
+func churn(args []string) error {
+	var size, rate, seconds int
+	if _, err := fmt.Sscan(strings.Join(args[1:], " "), &size, &rate, &seconds); err != nil {
+		return err
+	}
+	client, err := connect(args[0])
+	if err != nil {
+		return err
+	}
+	value, began := strings.Repeat("x", size), time.Now()
+	for i := range rate * seconds {
+		time.Sleep(time.Until(began.Add(time.Duration(i) * time.Second / time.Duration(rate))))
+		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+		_, err := client.Put(ctx, "churn/"+strconv.Itoa(i%3), value)
+		cancel()
+		if errors.Is(err, rpctypes.ErrNoSpace) || errors.Is(err, context.DeadlineExceeded) { // Others come with any change of leader.
+			return fmt.Errorf("write %d: %w", i+1, err)
+		}
+	}
+	fmt.Printf("%d writes in %s\n", rate*seconds, time.Since(began).Round(time.Second))
+	return nil
+}
+
+// post URL CERTIFICATE-DIR BODY [TOKEN] prints the status and body of the answer. An empty body makes it a GET.
 func post(args []string) error {
 	config, err := tlsFor(args[0], args[1])
 	if err != nil {
@@ -148,6 +174,9 @@ func post(args []string) error {
 	request, err := http.NewRequestWithContext(context.Background(), method, args[0], strings.NewReader(args[2]))
 	if err != nil {
 		return err
+	}
+	if len(args) > 3 {
+		request.Header.Set("Authorization", args[3])
 	}
 	response, err := (&http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{TLSClientConfig: config}}).Do(request)
 	if err != nil {

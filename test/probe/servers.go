@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -61,6 +62,15 @@ func mutation(path string, pod *corev1.Pod) []operation {
 			{"replace", "/spec/containers/0/command", []string{"sh", "-c", "trap exit TERM; nc -ll -p 2379 -e sleep 5 & wait"}},
 			{Op: "remove", Path: "/spec/containers/0/readinessProbe"},
 			{Op: "remove", Path: "/spec/containers/0/livenessProbe"},
+			{Op: "remove", Path: "/spec/containers/0/startupProbe"},
+		}
+	case "/freezable": // Process 1 cannot be stopped from inside its Pod.
+		return []operation{{"add", "/spec/shareProcessNamespace", true}}
+	case "/walled": // Only its own Pod reaches the client port.
+		for i, arg := range etcd.Args {
+			if strings.HasPrefix(arg, "--listen-client-urls=") {
+				return []operation{{"replace", fmt.Sprint("/spec/containers/0/args/", i), strings.Replace(arg, "0.0.0.0", "127.0.0.1", 1)}}
+			}
 		}
 	case "/no-primer":
 		if len(pod.Spec.InitContainers) > 0 {
