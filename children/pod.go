@@ -130,10 +130,7 @@ func (s *Set) memberPodSpec(member MemberPod) corev1.PodSpec {
 	container.Resources = s.memberResources(member.Budget.Quota)
 	container.Ports = []corev1.ContainerPort{containerPort("client", ClientPort), containerPort("peer", PeerPort), containerPort("metrics", MetricsPort)}
 	container.ReadinessProbe = probe("/readyz", 1, 3)
-	// Nothing answers while etcd opens its database, and killing it would only start that over. So it gets a week.
-	container.StartupProbe = probe("/livez", 1, 7*24*60*60)
-	// Five minutes, and as much again for each 2Gi of quota, since /livez blocks during a defragmentation.
-	container.LivenessProbe = probe("/livez", 10, 30+int32(30*member.Budget.Quota/(2<<30)))
+	container.LivenessProbe = livenessProbe(member.Budget.Quota)
 
 	pod := s.podSpec(corev1.RestartPolicyAlways)
 	pod.Hostname, pod.Subdomain = member.Name, s.Cluster
@@ -188,9 +185,21 @@ func probe(path string, periodSeconds, failures int32) *corev1.Probe {
 	}
 }
 
-// HasStartupProbe reports whether a member's Pod gives etcd all the time that it needs to open its database.
-func HasStartupProbe(pod *Pod) bool {
+// livenessProbe waits longer for a larger database.
+func livenessProbe(quota int64) *corev1.Probe {
+	// Five minutes, and as much again for each 2Gi, since /livez blocks during a defragmentation.
+	liveness := probe("/livez", 10, 30+int32(30*quota/(2<<30)))
+	// Nothing answers while etcd opens its database, and killing it would only start that over. So it gets an hour,
+	// and another for each 2Gi. A startup probe would do the same, but makes every member Ready a second later.
+	liveness.InitialDelaySeconds = 3600 + int32(3600*quota/(2<<30))
+	return liveness
+}
+
+// AllowsSlowStart reports whether a member's Pod gives etcd the time to open a large database.
+func AllowsSlowStart(pod *Pod) bool {
 	var containers []corev1.Container
 	pod.Spec.Get("containers", &containers)
-	return slices.ContainsFunc(containers, func(c corev1.Container) bool { return c.Name == EtcdContainer && c.StartupProbe != nil })
+	return !slices.ContainsFunc(containers, func(c corev1.Container) bool {
+		return c.Name == EtcdContainer && c.LivenessProbe != nil && c.LivenessProbe.InitialDelaySeconds == 0
+	})
 }

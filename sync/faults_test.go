@@ -113,8 +113,8 @@ func TestOnlyMembersThatCrowdAReplacementOutMakeRoom(t *testing.T) {
 
 func TestAPodThatKillsASlowStartIsMadeAnew(t *testing.T) {
 	killed := children.ContainerStatus{Name: children.EtcdContainer}
-	killed.State.Running, killed.LastState.Terminated = &children.ContainerEvent{StartedAt: captureTime}, &children.ContainerEvent{ExitCode: killedExitCode}
-	for probes, stuck := range map[string]bool{``: true, `,"startupProbe":{}`: false} {
+	killed.State.Running, killed.LastState.Terminated = &children.ContainerEvent{StartedAt: captureTime}, &children.ContainerEvent{ExitCode: killedExitCode, StartedAt: captureTime.Add(-5 * time.Minute), FinishedAt: captureTime}
+	for probes, stuck := range map[string]bool{`,"livenessProbe":{}`: true, `,"livenessProbe":{"initialDelaySeconds":3600}`: false} {
 		request, _ := loadCase("converged")
 		var decoded Request
 		must(0, mc.Decode(request, &decoded))

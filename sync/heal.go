@@ -54,7 +54,8 @@ func (c *cluster) whyStuck(m *member) string {
 		return "it has stopped serving"
 	}
 	exit := cmp.Or(m.container().State.Terminated, m.container().LastState.Terminated)
-	if exit != nil && exit.ExitCode == killedExitCode && exit.Reason != "OOMKilled" && m.report == nil && !children.HasStartupProbe(m.pod) && !c.podHoldsData(m) {
+	killedByProbe := exit != nil && exit.ExitCode == killedExitCode && exit.Reason != "OOMKilled" && exit.FinishedAt.Sub(exit.StartedAt) > stalledAfter
+	if killedByProbe && m.report == nil && !c.podHoldsData(m) && !children.AllowsSlowStart(m.pod) {
 		return "its Pod gives etcd too little time to open its database"
 	}
 	return ""

@@ -62,7 +62,6 @@ func mutation(path string, pod *corev1.Pod) []operation {
 			{"replace", "/spec/containers/0/command", []string{"sh", "-c", "trap exit TERM; nc -ll -p 2379 -e sleep 5 & wait"}},
 			{Op: "remove", Path: "/spec/containers/0/readinessProbe"},
 			{Op: "remove", Path: "/spec/containers/0/livenessProbe"},
-			{Op: "remove", Path: "/spec/containers/0/startupProbe"},
 		}
 	case "/freezable": // Process 1 cannot be stopped from inside its Pod.
 		return []operation{{"add", "/spec/shareProcessNamespace", true}}

@@ -346,6 +346,7 @@ spec:
         path: /livez
         port: 2381
         scheme: HTTP
+      initialDelaySeconds: 10800
       periodSeconds: 10
       successThreshold: 1
       timeoutSeconds: 2
@@ -381,15 +382,6 @@ spec:
         drop:
         - ALL
       readOnlyRootFilesystem: true
-    startupProbe:
-      failureThreshold: 604800
-      httpGet:
-        path: /livez
-        port: 2381
-        scheme: HTTP
-      periodSeconds: 1
-      successThreshold: 1
-      timeoutSeconds: 2
     terminationMessagePath: /dev/termination-log
     terminationMessagePolicy: FallbackToLogsOnError
     volumeMounts:
@@ -600,6 +592,7 @@ spec:
         path: /livez
         port: 2381
         scheme: HTTP
+      initialDelaySeconds: 10800
       periodSeconds: 10
       successThreshold: 1
       timeoutSeconds: 2
@@ -635,15 +628,6 @@ spec:
         drop:
         - ALL
       readOnlyRootFilesystem: true
-    startupProbe:
-      failureThreshold: 604800
-      httpGet:
-        path: /livez
-        port: 2381
-        scheme: HTTP
-      periodSeconds: 1
-      successThreshold: 1
-      timeoutSeconds: 2
     terminationMessagePath: /dev/termination-log
     terminationMessagePolicy: FallbackToLogsOnError
     volumeMounts:
@@ -854,6 +838,7 @@ spec:
         path: /livez
         port: 2381
         scheme: HTTP
+      initialDelaySeconds: 10800
       periodSeconds: 10
       successThreshold: 1
       timeoutSeconds: 2
@@ -889,15 +874,6 @@ spec:
         drop:
         - ALL
       readOnlyRootFilesystem: true
-    startupProbe:
-      failureThreshold: 604800
-      httpGet:
-        path: /livez
-        port: 2381
-        scheme: HTTP
-      periodSeconds: 1
-      successThreshold: 1
-      timeoutSeconds: 2
     terminationMessagePath: /dev/termination-log
     terminationMessagePolicy: FallbackToLogsOnError
     volumeMounts:
