@@ -22,12 +22,13 @@ const (
 	noteHashCheckFlag = v1alpha1.Group + "/hash-check-flag"
 	notePeerCheckFlag = v1alpha1.Group + "/peer-check-flag"
 
-	// NoteInputs, NoteClientTrust, NotePeerTrust, NoteTokenKey, NoteQuota and NoteRebuild say what a Pod was created with.
+	// NoteInputs and those that follow it here say what a Pod was created with.
 	NoteInputs      = v1alpha1.Group + "/inputs"
 	NoteClientTrust = v1alpha1.Group + "/client-trust"
 	NotePeerTrust   = v1alpha1.Group + "/peer-trust"
 	NoteTokenKey    = v1alpha1.Group + "/token-key"
 	NoteQuota       = v1alpha1.Group + "/quota"
+	NoteQuotaKept   = v1alpha1.Group + "/quota-kept"
 	NoteRebuild     = v1alpha1.Group + "/rebuild"
 	// noteLeaves changes with the certificates, which makes the kubelet refresh them at once.
 	noteLeaves = v1alpha1.Group + "/certificates"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -40,6 +41,8 @@ type MemberPod struct {
 	TokenKey string
 	// Budget is for the volume that the member really has, which may not be what the spec asks for.
 	Budget space.Budget
+	// QuotaKept says that its quota is the earlier one, since the data might not fit the specified one.
+	QuotaKept bool
 	// HookImage runs the init container that either of the next two asks for.
 	HookImage string
 	// Primed has the hook's join command start etcd.
@@ -70,6 +73,7 @@ func (s *Set) Pod(member MemberPod) {
 		annotations: map[string]string{
 			NoteInputs: member.Inputs, NoteClientTrust: member.ClientTrust, NotePeerTrust: member.PeerTrust,
 			NoteTokenKey: member.TokenKey, NoteQuota: strconv.FormatInt(member.Budget.Quota, 10), NoteRebuild: member.Rebuild,
+			NoteQuotaKept: flag(member.QuotaKept),
 		},
 	}
 	pod := object("v1", "Pod", member.Name, nil)
@@ -161,9 +165,11 @@ func (s *Set) dataVolume(member string) corev1.VolumeSource {
 
 // memberResources requests enough memory for etcd to map a full database, unless the user says otherwise.
 func (s *Set) memberResources(quota int64) corev1.ResourceRequirements {
-	resources, memory := corev1.ResourceRequirements(s.cluster.Spec.Resources), 128<<20+quota
-	if s.cluster.Spec.InMemory() {
-		memory += space.PeakLog
+	resources, memory := corev1.ResourceRequirements(s.cluster.Spec.Resources), int64(128<<20)
+	if s.cluster.Status.Defaults >= v1alpha1.CurrentDefaults {
+		if memory += quota; s.cluster.Spec.InMemory() {
+			memory += space.PeakLog
+		}
 	}
 	requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse(space.Mebibytes(memory))}
 	for name := range resources.Limits {
@@ -185,10 +191,14 @@ func probe(path string, periodSeconds, failures int32) *corev1.Probe {
 	}
 }
 
+// LongestPause is how long a member may answer nothing, as in a defragmentation: five minutes, and five more for each 2Gi.
+func LongestPause(quota int64) time.Duration {
+	return time.Duration(300+300*quota/(2<<30)) * time.Second
+}
+
 // livenessProbe waits longer for a larger database.
 func livenessProbe(quota int64) *corev1.Probe {
-	// Five minutes, and as much again for each 2Gi, since /livez blocks during a defragmentation.
-	liveness := probe("/livez", 10, 30+int32(30*quota/(2<<30)))
+	liveness := probe("/livez", 10, int32(LongestPause(quota)/(10*time.Second)))
 	// Nothing answers while etcd opens its database, and killing it would only start that over. So it gets an hour,
 	// and another for each 2Gi. A startup probe would do the same, but makes every member Ready a second later.
 	liveness.InitialDelaySeconds = 3600 + int32(3600*quota/(2<<30))

@@ -53,3 +53,12 @@ func TestTaskPodsHaveLimitsAndNoMemberKeepsThemOut(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyANewClusterRequestsMemoryForItsQuota(t *testing.T) {
+	for defaults, want := range map[int32]string{0: "128Mi", v1alpha1.CurrentDefaults: "2176Mi"} {
+		cluster := &v1alpha1.EtcdCluster{Status: v1alpha1.ClusterStatus{Defaults: defaults}}
+		if got := NewSet(cluster, &Objects{}, &Objects{}).memberResources(2 << 30).Requests[corev1.ResourceMemory]; got.String() != want {
+			t.Errorf("with defaults %d: got %s, want %s", defaults, &got, want)
+		}
+	}
+}

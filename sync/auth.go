@@ -55,7 +55,10 @@ func (p *tlsPlanner) planTokenKey() {
 // tokenKeyChanged: etcd reads the key only as it starts.
 func (c *cluster) tokenKeyChanged(m *member) bool {
 	keyIsDue := c.Spec.Auth.Enabled && c.certificates.tokenKey == ""
-	return !keyIsDue && m.podNote(children.NoteTokenKey) != c.certificates.tokenKey
+	has := m.podNote(children.NoteTokenKey)
+	// A roll that nobody asked for must not run into a patch's faults, so the first key waits for the upgrade.
+	tooRisky := has == "" && isFaulty(m.podVersion())
+	return !keyIsDue && !tooRisky && has != c.certificates.tokenKey
 }
 
 // deniedAdvice is for a cluster whose auth came with a snapshot, or was turned on by hand.

@@ -45,6 +45,11 @@ func (c *cluster) mayGetNewClaim(m *member) bool {
 	return !c.formed && m.live() && m.node() == "" && slices.Contains(c.Status.Founders, m.name)
 }
 
+// isGettingNewClaim: its Pod must stay for now, as the proof that allows a new PVC.
+func (c *cluster) isGettingNewClaim(m *member) bool {
+	return !c.Spec.InMemory() && c.mayGetNewClaim(m) && (m.claim == nil || m.claim.Terminating() || c.hasWrongClass(m))
+}
+
 // hasLeft: etcd says, by a linearizable read, that it is no member. In a recovery that counts only once the cluster is whole.
 func (c *cluster) hasLeft(m *member) bool {
 	recovering := c.recoveryPhase() != "" && c.recoveryPhase() != v1alpha1.RecoveryDone

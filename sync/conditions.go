@@ -21,6 +21,7 @@ const (
 
 	noQuorum    = "NoQuorum"
 	unreachable = "Unreachable"
+	applying    = "Applying"
 	authDenied  = "AuthDenied"
 )
 
@@ -108,7 +109,7 @@ func metadataApplied(set *children.Set) metav1.Condition {
 	case len(refused) > 0:
 		return condition(v1alpha1.MetadataApplied, no, "KeysRefused", "Correct these keys of spec.additionalMetadata, which are held back: "+list(refused)+".")
 	case len(pending) > 0:
-		return condition(v1alpha1.MetadataApplied, no, "Applying", "Waiting for "+list(pending)+". If this lasts, see the SyncError events.")
+		return condition(v1alpha1.MetadataApplied, no, applying, "Waiting for "+list(pending)+". If this lasts, see the SyncError events.")
 	default:
 		return condition(v1alpha1.MetadataApplied, yes, "Applied", "Every child has exactly the declared labels and annotations.")
 	}

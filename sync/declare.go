@@ -92,7 +92,8 @@ func (c *cluster) memberPod(m *member, step *step) children.MemberPod {
 		pod.Restart = step.message
 	}
 	if m.pod == nil {
-		pod.Inputs, pod.Budget, pod.Rebuild = c.inputs, c.budgetForNewPod(m), c.rebuildNote()
+		pod.Inputs, pod.Rebuild = c.inputs, c.rebuildNote()
+		pod.Budget, pod.QuotaKept = c.budgetForNewPod(m), c.keepsQuota(m)
 		pod.HookImage, pod.Primed, pod.RaiseRevision = c.image, c.primes(m), c.revisionToRaise(m)
 		pod.ClientTrust, pod.PeerTrust, pod.TokenKey = c.certificates.trust.client, c.certificates.trust.peer, c.certificates.tokenKey
 	}

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -95,11 +96,12 @@ func TestOnlyMembersThatCrowdAReplacementOutMakeRoom(t *testing.T) {
 		"0/3 nodes are available: 3" + apart + preemption:                                                           true,
 		"0/4 nodes are available: 1 node(s) were unschedulable, 3" + apart + ".":                                    true,
 		"0/3 nodes are available: 1 node(s) were unschedulable, 2" + apart + preemption:                             false,
+		"0/6 nodes are available: 2 node(s) were unschedulable, 4" + apart + ".":                                    false,
 		"0/3 nodes are available: 3 Insufficient memory" + preemption:                                               false,
 		"0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims. not found":                      false,
 		"0/3 nodes are available: 3 node(s) didn't match pod topology spread constraints (missing required label).": false,
 	} {
-		c := &cluster{}
+		c := &cluster{EtcdCluster: &v1alpha1.EtcdCluster{}}
 		for _, node := range []string{`"a"`, `"b"`, `"c"`} {
 			c.members = append(c.members, &member{voter: true, pod: &children.Pod{Spec: mc.Fields{"nodeName": []byte(node)}}})
 		}
@@ -113,7 +115,7 @@ func TestOnlyMembersThatCrowdAReplacementOutMakeRoom(t *testing.T) {
 
 func TestAPodThatKillsASlowStartIsMadeAnew(t *testing.T) {
 	killed := children.ContainerStatus{Name: children.EtcdContainer}
-	killed.State.Running, killed.LastState.Terminated = &children.ContainerEvent{StartedAt: captureTime}, &children.ContainerEvent{ExitCode: killedExitCode, StartedAt: captureTime.Add(-5 * time.Minute), FinishedAt: captureTime}
+	killed.State.Running, killed.LastState.Terminated = &children.ContainerEvent{StartedAt: captureTime}, &children.ContainerEvent{ExitCode: 2, StartedAt: captureTime.Add(-5 * time.Minute), FinishedAt: captureTime}
 	for probes, stuck := range map[string]bool{`,"livenessProbe":{}`: true, `,"livenessProbe":{"initialDelaySeconds":3600}`: false} {
 		request, _ := loadCase("converged")
 		var decoded Request

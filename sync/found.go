@@ -156,5 +156,6 @@ func (c *cluster) stopOnTotalLoss() *step {
 		return nil
 	}
 	return rest("DataLost", "Every member's data is gone, and an empty cluster will not be started in its place. "+
-		"Put the PVCs back, or delete this EtcdCluster and create it again, with spec.bootstrap.restore if you have a snapshot.")
+		"Put the PVCs back, with the label %s=%s. Or delete this EtcdCluster and create it again, with spec.bootstrap.restore if you have a snapshot.",
+		v1alpha1.LabelCluster, c.Cluster)
 }

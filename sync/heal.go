@@ -11,12 +11,8 @@ import (
 	"github.com/etcd-hook/etcd-hook/children"
 )
 
-const (
-	// stalledAfter is how long a member may fail to serve while the others do, before it is restarted.
-	stalledAfter = 2 * time.Minute
-	// killedExitCode is that of a process that got SIGKILL.
-	killedExitCode = 137
-)
+// stalledAfter is how long a member may fail to serve while the others do, before it is restarted.
+const stalledAfter = 2 * time.Minute
 
 // whyDoomed says why a member is to be replaced. A live one is replaced by adding first, and a dead one by removing first.
 func (c *cluster) whyDoomed(m *member) string {
@@ -35,7 +31,10 @@ func (c *cluster) whyDoomed(m *member) string {
 	case c.hasWrongClass(m):
 		return "its PVC got no volume, and storage.storageClassName has changed"
 	case c.Spec.InMemory() && m.live() && m.started:
-		return cmp.Or(c.whyRecreate(m), c.whyStuck(m))
+		if c.stalled(m) {
+			return "it has stopped serving"
+		}
+		return c.whyRecreate(m)
 	}
 	return ""
 }
@@ -50,30 +49,43 @@ func (c *cluster) whyStuck(m *member) string {
 	if m.healthy || !m.live() || m.ready() || !m.voter || m.lost != "" || c.corrupt(m) {
 		return ""
 	}
-	if c.stalled(m) {
+	if c.stalled(m) || c.overdue(m) && (m.report == nil || c.defragmenting(m)) {
 		return "it has stopped serving"
 	}
+	// The exit code of a killed process depends on how far etcd got, so only how long it ran tells.
 	exit := cmp.Or(m.container().State.Terminated, m.container().LastState.Terminated)
-	killedByProbe := exit != nil && exit.ExitCode == killedExitCode && exit.Reason != "OOMKilled" && exit.FinishedAt.Sub(exit.StartedAt) > stalledAfter
+	killedByProbe := exit != nil && exit.ExitCode != 0 && exit.Reason != "OOMKilled" && exit.FinishedAt.Sub(exit.StartedAt) > stalledAfter
 	if killedByProbe && m.report == nil && !c.podHoldsData(m) && !children.AllowsSlowStart(m.pod) {
 		return "its Pod gives etcd too little time to open its database"
 	}
 	return ""
 }
 
-// stalled: this process has served, and now has not for a long time in which others did. One that has never served
-// may be opening or receiving a large database, which a restart would only begin again.
-func (c *cluster) stalled(m *member) bool {
+// failingFor says how long a process that has served has been failing its readiness probe. One that has never served
+// does not count: it may be opening or receiving a large database, which a restart would only begin again.
+func (c *cluster) failingFor(m *member) time.Duration {
+	if !m.running() {
+		return 0
+	}
 	// Only the kubelet changes this condition, so a silent node does not show here.
 	failing := m.pod.Status.Condition(corev1.ContainersReady)
-	if !m.running() || c.leader == nil || failing.Status != corev1.ConditionFalse || failing.LastTransitionTime.Sub(m.runningSince()) <= 2*time.Second {
-		return false
+	if failing.Status != corev1.ConditionFalse || failing.LastTransitionTime.Sub(m.runningSince()) <= 2*time.Second {
+		return 0
 	}
+	return c.now.Sub(failing.LastTransitionTime)
+}
+
+// stalled: it has been failing for a long time in which a majority has served, so the fault is its own.
+func (c *cluster) stalled(m *member) bool {
 	othersServing := c.where(func(other *member) bool {
 		return other.voter && other.ready() && c.now.Sub(other.pod.Status.Condition(corev1.PodReady).LastTransitionTime) > stalledAfter
 	})
-	return c.now.Sub(failing.LastTransitionTime) > stalledAfter && len(othersServing) >= quorum(len(c.voters()))
+	return !m.healthy && !c.defragmenting(m) && c.leader != nil && c.failingFor(m) > stalledAfter && len(othersServing) >= quorum(len(c.voters()))
 }
+
+// overdue: it has been failing for longer than any defragmentation takes. The liveness probe would
+// see to a process that hangs, but begins only hours after its start.
+func (c *cluster) overdue(m *member) bool { return c.failingFor(m) > children.LongestPause(m.quota()) }
 
 // deposeStalled lets a leader that goes on sending heartbeats, but cannot serve, be restarted like any member.
 func (c *cluster) deposeStalled() *step {

@@ -96,7 +96,7 @@ func (c *cluster) endpoint(pod *children.Pod) etcd.Endpoint {
 // onlyRelabelling guesses that this sync is about an edit of metadata, which is spared the cost of reading metrics.
 // A wrong guess is safe: a step that needs them waits, and then the cluster is no longer settled.
 func (c *cluster) onlyRelabelling() bool {
-	edited := c.Generation != c.Status.ObservedGeneration || c.condition(v1alpha1.MetadataApplied).Status != yes
+	edited := c.Generation != c.Status.ObservedGeneration || c.condition(v1alpha1.MetadataApplied).Reason == applying
 	return edited && c.condition(v1alpha1.Progressing).Reason == settled && int(*c.Spec.Replicas) == len(c.Status.Members)
 }
 

@@ -132,11 +132,14 @@ func (c *cluster) awaitQuorum() *step {
 	if c.leader != nil {
 		return nil
 	}
-	reason := "WaitingForQuorum"
+	reason, remedy := "WaitingForQuorum", ""
 	if !c.formed {
 		reason = "Founding"
 	}
-	return wait(reason, "Waiting for a leader. %s", c.describeUnhealthy())
+	if !c.formed && len(c.where(func(m *member) bool { return m.lost == "" })) < quorum(len(c.voters())) {
+		remedy = "Too few founders are left. Delete this EtcdCluster and its PVCs, and create it again."
+	}
+	return wait(reason, "Waiting for a leader. %s %s", c.describeUnhealthy(), remedy)
 }
 
 func (c *cluster) awaitMembers() *step {

@@ -32,7 +32,7 @@ func Preview(parent *v1alpha1.EtcdCluster) (*children.Set, error) {
 	if parent.Spec.Auth.Enabled {
 		c.certificates.kept, c.certificates.tokenKey = append(c.certificates.kept, children.TokenSecret), "DIGEST-OF-THE-KEY"
 	}
-	c.Status.NextMember = max(*parent.Spec.Replicas, 1)
+	c.Status.NextMember, c.Status.Defaults = max(*parent.Spec.Replicas, 1), v1alpha1.CurrentDefaults
 	for number := range int(*parent.Spec.Replicas) {
 		c.members = append(c.members, &member{name: c.MemberName(number), voter: true, started: true, healthy: true, ran: version})
 	}

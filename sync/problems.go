@@ -98,10 +98,10 @@ func (c *cluster) versionProblem() *problem {
 
 // faultyPatchProblem is about versions that the CRD admits only because a cluster has them already.
 func (c *cluster) faultyPatchProblem() *problem {
-	sound := etcd.Version{Minor: c.path.target.Minor, Patch: minSoundPatch[c.path.target.Minor]}
-	if c.path.target.Compare(sound) >= 0 {
+	if !isFaulty(c.path.target) {
 		return nil
 	}
+	sound := etcd.Version{Minor: c.path.target.Minor, Patch: minSoundPatch[c.path.target.Minor]}
 	return problemf("UpgradeNeeded", "etcd %s mishandles learners, which can crash a member. Set spec.version to %s or a later 3.%d.", c.path.target, sound, sound.Minor)
 }
 

@@ -24,21 +24,28 @@ func (c *cluster) specifiedBudget(m *member) space.Budget {
 	return space.For(&c.Spec, c.volumeBytes(m))
 }
 
-// budgetForNewPod keeps the quota of the others if the specified one is too small. A deleted Pod must return at once.
+// keepsQuota: the specified quota is lower than the present one, and the data does not fit it, or no member can tell.
+// A deleted Pod must return at once, so it gets the present one. A roll corrects that once the data is known to fit.
+func (c *cluster) keepsQuota(m *member) bool {
+	budget := c.specifiedBudget(m)
+	sizeUnknown := m.started && len(c.view.Reports) == 0
+	return c.whyTooSmall(budget) != "" || sizeUnknown && budget.Quota < c.lowestQuota()
+}
+
 func (c *cluster) budgetForNewPod(m *member) space.Budget {
 	budget := c.specifiedBudget(m)
-	if c.whyTooSmall(budget) != "" {
+	if c.keepsQuota(m) {
 		budget.Quota = c.lowestQuota()
 	}
 	return budget
 }
 
-// lowestQuota is the one that is in effect, or 0 if no member has a Pod.
+// lowestQuota is the one that is in effect, or was when a member last had a Pod.
 func (c *cluster) lowestQuota() (lowest int64) {
 	for _, m := range c.where(func(m *member) bool { return m.quota() > 0 }) {
 		lowest = min(cmp.Or(lowest, m.quota()), m.quota())
 	}
-	return lowest
+	return cmp.Or(lowest, c.Status.QuotaBytes)
 }
 
 // whyTooSmall objects only to a quota that is lower than the present one, so a cluster that is nearly full still heals.
@@ -64,7 +71,7 @@ func (c *cluster) whyGrowthHeld() string {
 
 func (c *cluster) whyRollHeld() string {
 	for _, m := range c.where((*member).live) {
-		if why := c.whyTooSmall(c.specifiedBudget(m)); why != "" && c.whyRecreate(m) != "" {
+		if why := c.whyTooSmall(c.specifiedBudget(m)); why != "" && (c.whyRecreate(m) != "" || m.podNote(children.NoteQuotaKept) != "") {
 			return "No member is restarted, because " + why + "."
 		}
 	}

@@ -20,12 +20,17 @@ func (c *cluster) report(step *step, set *children.Set) *v1alpha1.ClusterStatus 
 		Endpoint:         c.Endpoint(),
 		ClusterID:        c.clusterID(),
 		Founders:         slices.Concat(c.Status.Founders, step.founders),
+		Defaults:         c.Status.Defaults,
+		QuotaBytes:       c.lowestQuota(),
 		CA:               c.certificates.ca,
 		RootCredentials:  c.rootCredentials(step),
 		Backup:           c.backups.status,
 		Compaction:       c.compaction(),
 		Recovery:         cmp.Or(step.recovery, c.Status.Recovery),
 		SpentRecoverFrom: c.spentRecoverFrom(step),
+	}
+	if step.founders != nil {
+		status.Defaults = v1alpha1.CurrentDefaults
 	}
 	if c.formed {
 		status.NextMember = int32(c.nextMember())

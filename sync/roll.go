@@ -25,6 +25,9 @@ func (c *cluster) whyRecreate(m *member) string {
 	if m.claim != nil && m.claim.CreationTimestamp.After(m.pod.CreationTimestamp) {
 		return "its PVC was made anew, perhaps in another size"
 	}
+	if m.podNote(children.NoteQuotaKept) != "" && m.report != nil && !c.keepsQuota(m) {
+		return "the data fits the lower quota"
+	}
 	if c.tokenKeyChanged(m) {
 		return "the key for login tokens changed"
 	}
@@ -83,7 +86,8 @@ func (c *cluster) restartBroken() *step {
 		return cmp.Or(c.whyOutdated(m), c.whyStuck(m))
 	}
 	broken := c.first(func(m *member) bool {
-		return !m.healthy && !c.defragmenting(m) && why(m) != "" && c.canDoWithout(m)
+		atWork := c.defragmenting(m) && !c.overdue(m)
+		return !m.healthy && !atWork && !c.isGettingNewClaim(m) && why(m) != "" && c.canDoWithout(m)
 	})
 	if broken == nil {
 		return nil
@@ -99,7 +103,7 @@ func (c *cluster) canDoWithout(m *member) bool {
 		return true
 	}
 	stuck := m.trouble() != "" || c.now.Sub(m.pod.CreationTimestamp) > startGrace
-	return m.report == nil && !m.running() && stuck && (c.leader != nil || !c.view.Quorum)
+	return m.report == nil && (!m.running() && stuck || c.overdue(m)) && (c.leader != nil || !c.view.Quorum)
 }
 
 // roll restarts healthy members one at a time, the newest first and the leader last.

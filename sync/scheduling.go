@@ -1,7 +1,9 @@
 package sync
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -42,15 +44,29 @@ func waitsForVolume(pod *children.Pod) bool {
 }
 
 // crowdedOut reports whether only the members keep this one from each of their nodes, so that any of them would make room.
+// That is known if they keep it from every node, or if the rules are about single nodes and it is kept from as many as they have.
 func (c *cluster) crowdedOut(m *member) bool {
+	verdict, keptFrom, nodes := schedulerVerdict(m.pod).Message, 0, 0
+	for _, match := range keptOutByPods.FindAllStringSubmatch(verdict, -1) {
+		count, _ := strconv.Atoi(match[1])
+		keptFrom += count
+	}
+	_, _ = fmt.Sscanf(verdict, "0/%d nodes", &nodes)
 	taken := map[string]bool{}
 	for _, voter := range c.voters() {
 		taken[voter.node()] = true
 	}
-	wouldDo := 0
-	for _, match := range keptOutByPods.FindAllStringSubmatch(schedulerVerdict(m.pod).Message, -1) {
-		count, _ := strconv.Atoi(match[1])
-		wouldDo += count
+	return keptFrom > 0 && (keptFrom == nodes || keptFrom == len(taken) && c.keepsApartByNode())
+}
+
+// keepsApartByNode: no rule that a member must obey is about zones, or any other group of nodes.
+func (c *cluster) keepsApartByNode() bool {
+	var terms []corev1.PodAffinityTerm
+	if affinity := c.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
+		terms = affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	}
-	return wouldDo >= len(taken)
+	return !slices.ContainsFunc(terms, func(term corev1.PodAffinityTerm) bool { return term.TopologyKey != corev1.LabelHostname }) &&
+		!slices.ContainsFunc(c.Spec.TopologySpreadConstraints, func(rule corev1.TopologySpreadConstraint) bool {
+			return rule.WhenUnsatisfiable == corev1.DoNotSchedule && rule.TopologyKey != corev1.LabelHostname
+		})
 }

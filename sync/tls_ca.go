@@ -33,10 +33,14 @@ func (p *tlsPlanner) planCA() (*pki.Authority, error) {
 	p.result.ca = &v1alpha1.CAStatus{Signer: fingerprint, Retired: signer.Chain[1:].Fingerprints()}
 	p.result.expiry[children.CASecret] = signer.Leaf().NotAfter
 
-	if slices.Contains(p.requested(v1alpha1.RequestRotateCA), fingerprint) {
-		return nil, p.writeCA(ca.Rotate(name, p.now))
-	}
 	dropped := p.requested(v1alpha1.RequestDropCA)
+	if slices.Contains(p.requested(v1alpha1.RequestRotateCA), fingerprint) {
+		if !slices.Contains(dropped, fingerprint) {
+			return nil, p.writeCA(ca.Rotate(name, p.now))
+		}
+		p.report(problemf("InvalidRequest", "The CA is not rotated, because %s names it too, and would drop it before applications have the new one. "+
+			"Run: kubectl -n %s annotate etcdcluster %s %[1]s-", v1alpha1.RequestDropCA, p.Namespace, p.Cluster))
+	}
 	if trimmed := ca.Drop(dropped); len(trimmed.Signer.Chain) < len(signer.Chain) && !p.strandsMember(dropped, fingerprint) {
 		return nil, p.writeCA(trimmed, nil)
 	}

@@ -187,6 +187,14 @@ func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
 	if len(v.settle(t).problems) > 0 || !v.pair(children.ServerSecret).Leaf().Equal(pair.Leaf()) {
 		t.Error("the user's word does not release it")
 	}
+
+	// That CA still signs the clients' certificates. The word must not count for a later rotation too.
+	v.parent.Annotations[v1alpha1.RequestRotateCA] = old
+	if held := v.settle(t); held.ca.Signer != old {
+		t.Error("the CA was rotated, and dropped at once")
+	} else {
+		wantText(t, held.problems[0].message, v1alpha1.RequestDropCA+"-")
+	}
 }
 
 func TestOnlyAClusterWithAuthRollsForTheTokenKey(t *testing.T) {

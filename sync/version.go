@@ -14,6 +14,8 @@ var minPatchToUpgrade = map[int]int{5: 32, 6: 11, 7: 0}
 // minSoundPatch has the first patch of a minor version with no known fault that breaks the hook's procedures. The CRD repeats it.
 var minSoundPatch = map[int]int{5: 25, 6: 6}
 
+func isFaulty(version etcd.Version) bool { return version.Patch < minSoundPatch[version.Minor] }
+
 // versionPath is the way from what runs to spec.version. etcd itself checks almost none of it.
 type versionPath struct {
 	target, lowest, highest etcd.Version

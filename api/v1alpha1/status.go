@@ -2,6 +2,9 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// CurrentDefaults is the ClusterStatus.Defaults of a cluster that is founded now.
+const CurrentDefaults = 2
+
 // Condition types.
 const (
 	Available       = "Available"
@@ -60,6 +63,15 @@ type ClusterStatus struct {
 	// +kubebuilder:validation:items:MaxLength=63
 	// +optional
 	Founders []string `json:"founders,omitempty"`
+
+	// The generation of defaults that the cluster was founded with. From 2 on, the default memory request covers the quota.
+	// A cluster that was founded earlier, or adopted, keeps requesting 128Mi, since its nodes may have no room for more.
+	// +optional
+	Defaults int32 `json:"defaults,omitempty"`
+
+	// The lowest quota that a member has. It stays while no member has a Pod.
+	// +optional
+	QuotaBytes int64 `json:"quotaBytes,omitempty"`
 
 	// The number of the next member. Numbers are never reused. It is set once the cluster is known to have had a quorum.
 	// +optional

@@ -82,6 +82,21 @@ func TestFlows(t *testing.T) {
 			w.Await(v1alpha1.Progressing, "QuotaTooSmall")
 			w.SetSize("2Gi")
 		}}},
+		"lower-quota-while-parked": {plain("3.6.17", 1), []func(*World){func(w *World) {
+			w.Store(400 << 20)
+			w.Scale(0)
+		}, func(w *World) {
+			w.Edit("lowers the quota", func(s *v1alpha1.ClusterSpec) { s.Options.QuotaBackendBytes = 100 << 20 })
+			w.Scale(1)
+			w.Await(v1alpha1.Progressing, "QuotaTooSmall")
+			w.require(len(w.raft.alarms) == 0, "writes are blocked")
+			w.Edit("corrects the quota", func(s *v1alpha1.ClusterSpec) { s.Options.QuotaBackendBytes = 1 << 30 })
+		}}},
+		"hung-cluster-of-one": {plain("3.6.17", 1), []func(*World){func(w *World) {
+			w.Stall("demo-0")
+			w.pods["demo-0"].process.stalledUntil, w.pods["demo-0"].process.serving = w.now.Add(time.Hour), false
+			w.Await(v1alpha1.Available, "NoQuorum")
+		}}},
 		"full-quota-with-a-member-down": {small, []func(*World){func(w *World) {
 			w.noNode["demo-2"] = true
 			w.KillPod("demo-2")
@@ -118,6 +133,13 @@ func TestFlowsOfFounding(t *testing.T) {
 	keepFlow(t, "founding-with-a-misspelt-class", misspelt, func(w *World) {
 		w.Wait(10 * time.Second)
 		w.SetClass("")
+		w.Settle()
+	})
+	misspelt.Replicas = new(int32(1))
+	keepFlow(t, "founding-with-two-corrections", misspelt, func(w *World) {
+		w.Wait(10 * time.Second)
+		w.SetClass("")
+		w.SetOption(200)
 		w.Settle()
 	})
 	keepFlow(t, "founded-out-of-reach", inMemory, (*World).loseAllUnseen)

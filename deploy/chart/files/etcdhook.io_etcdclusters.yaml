@@ -3091,6 +3091,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              defaults:
+                description: |-
+                  The generation of defaults that the cluster was founded with. From 2 on, the default memory request covers the quota.
+                  A cluster that was founded earlier, or adopted, keeps requesting 128Mi, since its nodes may have no room for more.
+                format: int32
+                type: integer
               endpoint:
                 description: The URL for applications.
                 type: string
@@ -3141,6 +3147,11 @@ spec:
                 type: integer
               observedGeneration:
                 description: The generation that this status describes.
+                format: int64
+                type: integer
+              quotaBytes:
+                description: The lowest quota that a member has. It stays while no
+                  member has a Pod.
                 format: int64
                 type: integer
               readyMembers:
