@@ -42,7 +42,7 @@ func declareCertificates(cluster *v1alpha1.EtcdCluster, set *children.Set) {
 
 // awaitCertificates lets MetadataApplied cover the Certificates, which a cluster's own sync sees as related objects.
 func (c *cluster) awaitCertificates(set *children.Set) {
-	if c.related.Certificates == nil {
+	if !c.certManager {
 		return
 	}
 	for _, id := range issuedIdentities(c.EtcdCluster) {

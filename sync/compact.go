@@ -17,6 +17,8 @@ import (
 const (
 	// tightPercent is how much of the quota may be in use before history goes early.
 	tightPercent = 80
+	// fragmentedPercent takes its place once the file is nearly as large as the quota, since not every free page fits a write.
+	fragmentedPercent = 70
 	// compactionShownFor is how long status tells of it afterwards.
 	compactionShownFor = 10 * time.Minute
 )
@@ -37,7 +39,11 @@ func (c *cluster) planCompaction() (changes []etcd.Change) {
 }
 
 func (m *member) tight() bool {
-	return m.healthy && m.quota() > 0 && m.report.SizeInUse > m.percentOfQuota(tightPercent)
+	if !m.healthy || m.quota() == 0 {
+		return false
+	}
+	inUse, fileIsLarge := m.report.SizeInUse, m.report.Size > m.percentOfQuota(curablePercent)
+	return inUse > m.percentOfQuota(tightPercent) || fileIsLarge && inUse > m.percentOfQuota(fragmentedPercent)
 }
 
 // nextCompaction returns the revision that drops the oldest quarter of the history, or 0 if none is to go now.
@@ -58,15 +64,19 @@ func (c *cluster) nextCompaction() int64 {
 	return oldest + (history*quarters+3)/4
 }
 
-// spaceCheckAfter returns half the time in which writes could use up the quota, so that the hook looks again before they do.
-// A cluster in which nothing was written since the last look is asked less often.
+// spaceCheckAfter returns a part of the time in which writes could use up the quota, so that the hook looks again
+// before they do. A cluster in which nothing was written since the last look is asked less often.
 func (c *cluster) spaceCheckAfter(written bool) time.Duration {
-	rate, shortest, wait := float64(space.WriteRate), time.Second, atRest
+	part, shortest, wait := 0.25, time.Second, atRest
 	if !written {
-		rate, shortest = rate/10, 5*time.Second
+		part, shortest = 0.7, pollTimers
+	}
+	if !written && c.hasAlarm(etcd.NoSpace) {
+		return 2 * pollSilent // Writes are blocked until the hook sees that keys were deleted.
 	}
 	for _, m := range c.where(func(m *member) bool { return m.healthy && m.quota() > 0 }) {
-		wait = min(wait, time.Duration(float64(m.quota()-m.report.SizeInUse)/rate/2*float64(time.Second)))
+		secondsLeft := float64(m.quota()-m.report.SizeInUse) / space.WriteRate
+		wait = min(wait, time.Duration(part*secondsLeft*float64(time.Second)))
 	}
 	return max(wait, shortest)
 }
@@ -84,11 +94,11 @@ func (c *cluster) historyProblem() *problem {
 	case c.hasAlarm(etcd.NoSpace):
 		return nil
 	case last != nil && c.now.Sub(last.Time.Time) < compactionShownFor:
-		return problemf("HistoryShortened", "Over %d%% of the quota was in use, so the oldest history is dropped early; see status.compaction. "+
-			"To keep more, raise options.quotaBackendBytes. If you need less, lower options.autoCompactionRetention.", tightPercent)
+		return problemf("HistoryShortened", "The quota was nearly full, so the oldest history is dropped early; see status.compaction. "+
+			"To keep more, raise options.quotaBackendBytes. If you need less, lower options.autoCompactionRetention.")
 	case c.first((*member).tight) != nil:
-		return problemf("QuotaNearlyFull", "Over %d%% of the quota is in use, and writes are blocked when it is full. "+
-			"Delete keys and history, or raise options.quotaBackendBytes.", tightPercent)
+		return problemf("QuotaNearlyFull", "The quota is nearly full, and writes are blocked once it is. "+
+			"Delete keys and history, or raise options.quotaBackendBytes.")
 	}
 	return nil
 }

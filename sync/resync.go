@@ -43,7 +43,7 @@ func (c *cluster) resyncAfter(step *step, set *children.Set, written bool) time.
 		}
 		wait = min(max(c.now.Sub(moved)/patience, shortest), atRest)
 	}
-	// Under an alarm, deleting keys counts as writing. The steps of a compaction follow each other just as fast.
+	// The steps of a compaction follow each other as fast as if clients were writing.
 	wait = min(wait, c.spaceCheckAfter(written || c.compactedTo != 0))
 	if !c.backups.next.IsZero() {
 		wait = min(wait, max(c.backups.next.Sub(c.now), pollEtcd))

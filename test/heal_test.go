@@ -193,7 +193,7 @@ func TestAMemberThatCannotServeIsRestarted(t *testing.T) {
 	for range 8 {
 		c.kubectl("exec", c.get().Status.Leader, "--", "etcdctl", "put", "k", "v")
 	}
-	c.inside(victim, "find /data/data/member/snap -type p -delete")
+	c.inside(victim, "find /data/data/member/snap -type p | xargs rm")
 	c.await(v1alpha1.Degraded, "MemberUnhealthy", victim+": it names a leader, but its reads time out")
 	wantSame(t, "ready members", 2, c.get().Status.ReadyMembers)
 	throughout(t, 90*time.Second, func() string { return unless(c.restarted(lives) == 0, "it was restarted at once") })

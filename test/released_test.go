@@ -4,6 +4,7 @@ package test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -22,7 +23,13 @@ func installReleased(t *testing.T) (upgrade func()) {
 	must(run("", "sh", "-c", `git -C .. archive "$0" deploy/chart | tar -x -C "$1"`, releasedCommit, dir))(t)
 	must(run("", "helm", "upgrade", "etcd-hook", dir+"/deploy/chart", "-n", hookNamespace, "--reuse-values", "--set-string", "image.tag="+releasedCommit))(t)
 	must(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
-	return func() { install() }
+	return func() {
+		install()
+		eventually(t, func() string { // Metacontroller would keep an old replica's answer to /customize for 20 minutes.
+			images := must(run("", "kubectl", "-n", hookNamespace, "get", "pods", "-o", "jsonpath={..spec.containers[*].image}"))(t)
+			return unless(!strings.Contains(images, releasedCommit), "an old replica still runs")
+		})
+	}
 }
 
 func TestWhatTheReleaseStoredGoesOn(t *testing.T) {

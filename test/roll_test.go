@@ -3,12 +3,15 @@
 package test
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 )
+
+var rolls = flag.Int("rolls", 2, "how many rolls TestRollsInARowKeepQuorum makes")
 
 func (c *cluster) awaitVersion(want string) {
 	c.t.Helper()
@@ -89,4 +92,21 @@ func TestAClusterOfOneRollsWithoutLosingQuorum(t *testing.T) {
 	c.awaitVersion(version)
 	finish()
 	wantSame(t, "the member", ids, c.memberIDs())
+}
+
+// Where DNS caches, two recreated members cannot reach each other for a while, and a quorum of them is none.
+func TestRollsInARowKeepQuorum(t *testing.T) {
+	c := start(t, "")
+	finish := c.application().write()
+	for roll := range *rolls {
+		lives := c.lives()
+		c.edit("resources: {requests: {memory: %dMi}}", 100+roll)
+		eventually(t, func() string {
+			if c.restarted(lives) > 0 && c.readyPods() == 0 {
+				t.Fatalf("no member serves in roll %d: %s", roll+1, c.condition(v1alpha1.Progressing).Message)
+			}
+			return unless(c.restarted(lives) == 3, "the roll is not over") + c.unsettled()
+		})
+	}
+	finish()
 }
