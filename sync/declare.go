@@ -64,7 +64,7 @@ func (c *cluster) keepsPod(m *member, step *step) bool {
 
 func (c *cluster) mayStart(m *member) bool {
 	switch {
-	case m.lost != "" || !c.certificates.ready || c.awaitsAdoption() || c.asleep():
+	case m.lost != "" || !c.certificates.ready || c.awaitsAdoption() || c.asleep() || c.tooSmallToJoin(m):
 		return false
 	case !m.voter && !m.started && c.roomForLearner():
 		return false // The next add would outdate its list of peers.

@@ -28,6 +28,8 @@ func (c *cluster) whyDoomed(m *member) string {
 		return "its replacement was requested"
 	case patience != nil && m.voter && c.unschedulableFor(m.pod) > patience.Duration:
 		return "its Pod has found no node for " + patience.Duration.String()
+	case c.tooSmallToJoin(m):
+		return "its quota would be too small for the data"
 	case c.hasWrongClass(m):
 		return "its PVC got no volume, and storage.storageClassName has changed"
 	case c.Spec.InMemory() && m.live() && m.started:

@@ -35,9 +35,14 @@ func (c *cluster) keepsQuota(m *member) bool {
 func (c *cluster) budgetForNewPod(m *member) space.Budget {
 	budget := c.specifiedBudget(m)
 	if c.keepsQuota(m) {
-		budget.Quota = c.lowestQuota()
+		budget.Quota = max(budget.Quota, min(c.lowestQuota(), budget.LargestQuota()))
 	}
 	return budget
+}
+
+// tooSmallToJoin: the data has grown, or the spec has changed, since this learner was added.
+func (c *cluster) tooSmallToJoin(m *member) bool {
+	return !m.voter && !m.started && m.pod == nil && c.whyTooSmall(c.specifiedBudget(m)) != ""
 }
 
 // lowestQuota is the one that is in effect, or was when a member last had a Pod.

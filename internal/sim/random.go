@@ -94,7 +94,7 @@ func (w *World) editAtRandom() {
 	case edit == 10:
 		w.Edit("toggles paused", func(s *v1alpha1.ClusterSpec) { s.Paused = !s.Paused })
 	case edit == 12 && !w.spec.InMemory():
-		whole := w.unsettled() == "" && len(w.pods) > 0
+		whole := w.raft != nil && w.unsettled() == "" && len(w.pods) > 0
 		if w.SetClass(missingClass); whole {
 			w.Request(v1alpha1.RequestReplace, pick(w, w.raft.members).name)
 			w.Wait(40 * time.Second)

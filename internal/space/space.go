@@ -61,6 +61,9 @@ func (b Budget) SnapshotCount(spec *v1alpha1.ClusterSpec) int64 {
 // SafeVolume returns the smallest volume that this quota cannot fill.
 func (b Budget) SafeVolume() int64 { return max(2*b.Quota+Reserved, MinVolume) }
 
+// LargestQuota returns the largest quota that cannot fill this volume.
+func (b Budget) LargestQuota() int64 { return (b.Volume - Reserved) / 2 }
+
 // Holds reports whether a database file of this size leaves room for writes.
 func (b Budget) Holds(size int64) bool { return size <= b.Quota/100*95 }
 
