@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
@@ -26,6 +28,8 @@ type member struct {
 	report   *etcd.Report
 	metrics  *etcd.Metrics
 	endpoint etcd.Endpoint
+	// requested is the size that its PVC asks for.
+	requested resource.Quantity
 
 	id    string
 	ran   etcd.Version // the version that it last ran
@@ -45,6 +49,9 @@ type member struct {
 }
 
 func (c *cluster) classify(m *member) {
+	if m.claim != nil {
+		m.requested = children.Requested(m.claim)
+	}
 	var recorded v1alpha1.MemberFacts
 	if m.record != nil {
 		recorded = m.record.Spec.MemberFacts

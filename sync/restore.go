@@ -1,6 +1,8 @@
 package sync
 
 import (
+	"cmp"
+
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/space"
@@ -18,7 +20,8 @@ func (c *cluster) restoreInputs() string {
 }
 
 func (c *cluster) restoreBudget() space.Budget {
-	return c.specifiedBudget(&member{claim: c.claim(c.MemberName(0))})
+	first := c.first(func(m *member) bool { return m.number == 0 })
+	return c.specifiedBudget(cmp.Or(first, &member{}))
 }
 
 func (c *cluster) restore() *step {
