@@ -48,7 +48,7 @@ func TestWhatTheReleaseStoredGoesOn(t *testing.T) {
 		"old":   {spec: "replicas: 1, version: " + faultyPatch, problem: "UpgradeNeeded"},
 	}
 	if hasCertManager() {
-		cases["issued"] = stored{spec: "replicas: 1, " + c.certManager(), problem: "CertificateUnmanaged"}
+		cases["issued"] = stored{spec: "replicas: 1, " + c.certManager(), problem: "None"}
 	}
 	checks, lives := map[string]func(*cluster){}, map[string]map[string]string{}
 	for name, before := range cases {
@@ -72,6 +72,9 @@ func TestWhatTheReleaseStoredGoesOn(t *testing.T) {
 	for name, before := range cases {
 		c := c.named(name)
 		c.edit(shared) // No stricter rule locks it out of edits, or of status.
+		if name == "issued" {
+			c.obey(c.await(v1alpha1.Degraded, "CertificateUnmanaged").Message)
+		}
 		eventually(t, func() string {
 			return c.unsettledBut(before.problem) + unless(c.restarted(lives[name]) == before.restarts, "%s: %d members have restarted", name, c.restarted(lives[name]))
 		})
@@ -82,11 +85,6 @@ func TestWhatTheReleaseStoredGoesOn(t *testing.T) {
 	// The remedies that status names work.
 	c.named("small").edit("storage: {size: 1Gi}")
 	c.named("old").edit("version: %s", version35)
-	if issued := c.named("issued"); hasCertManager() {
-		issued.obey(issued.await(v1alpha1.Degraded, "CertificateUnmanaged").Message)
-		issued.settle()
-		wantSame(t, "restarts", lives["issued"], issued.lives())
-	}
 	c.named("plain").destroyVolumes("plain-1")
 	c.named("plain").awaitReplaced("plain-1")
 	for name := range cases {
