@@ -65,7 +65,7 @@ func (c *cluster) nextCompaction() int64 {
 }
 
 // spaceCheckAfter returns a part of the time in which writes could use up the quota, so that the hook looks again
-// before they do. A cluster in which nothing was written since the last look is asked less often.
+// before they do. A cluster in which nothing was written lately is asked less often.
 func (c *cluster) spaceCheckAfter(written bool) time.Duration {
 	part, shortest, wait := 0.25, time.Second, atRest
 	if !written {

@@ -143,3 +143,19 @@ func TestOnlyClustersThatUseCertManagerNeedItsKinds(t *testing.T) {
 		t.Error("the clusters' controller is sent a kind that it does not have")
 	}
 }
+
+func TestALookBetweenTwoWritesKeepsTheQuotaWatched(t *testing.T) {
+	request, client := loadCase("converged")
+	editReport(&client, "demo-2", func(r *etcd.Report) { r.Revision, r.Size, r.SizeInUse = 1000, 1600<<20, 1600<<20 })
+	hook := newRig(client)
+	waitAfter := func(pause time.Duration) float64 {
+		hook.now = hook.now.Add(pause)
+		var answer struct{ ResyncAfterSeconds float64 }
+		must(0, json.Unmarshal(hook.post("/sync", request).Body.Bytes(), &answer))
+		return answer.ResyncAfterSeconds
+	}
+	written, betweenWrites, idle := waitAfter(0), waitAfter(50*time.Millisecond), waitAfter(time.Minute)
+	if betweenWrites != written || idle <= written {
+		t.Errorf("waits %v s after a write, %v s just after that, and %v s when idle", written, betweenWrites, idle)
+	}
+}

@@ -85,14 +85,13 @@ func (h *Hook) syncCluster(ctx context.Context, parent *v1alpha1.EtcdCluster, re
 
 	set := c.declare(step)
 	status := c.report(step, set)
-	written := c.leader != nil && c.leader.report.Revision != memo.revision
-	if written {
-		memo.revision = c.leader.report.Revision
+	if c.leader != nil {
+		memo.noteRevision(c.leader.report.Revision, c.now)
 	}
 	if !request.DryRun {
 		h.record(c, step, status, memo)
 	}
-	resync := request.Controller.Resync(c.resyncAfter(step, set, written))
+	resync := request.Controller.Resync(c.resyncAfter(step, set, memo.writtenLately(c.now)))
 	return &mc.SyncResponse{Status: status, Children: set.Children(), ResyncAfterSeconds: resync}, nil
 }
 

@@ -16,9 +16,22 @@ const forgetAfter = 3 * atRest
 type memo struct {
 	certificates certificateMemo
 	logged       string
-	revision     int64 // etcd's, at the last sync
+	revision     int64     // etcd's, at the last sync
+	writtenAt    time.Time // when a sync last saw it move
 	figures      figures
 }
+
+// quietAfter is how long the revision must stand still for a cluster to count as idle.
+// Two syncs can follow each other faster than two writes.
+const quietAfter = 3 * time.Second
+
+func (m *memo) noteRevision(revision int64, now time.Time) {
+	if revision != m.revision {
+		m.revision, m.writtenAt = revision, now
+	}
+}
+
+func (m *memo) writtenLately(now time.Time) bool { return now.Sub(m.writtenAt) < quietAfter }
 
 type clusterKey struct{ namespace, name string }
 

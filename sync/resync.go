@@ -20,7 +20,7 @@ const (
 )
 
 // resyncAfter says when to be asked again if nothing happens in Kubernetes.
-// written says that the revision has moved since this replica last looked.
+// written says that the revision has moved lately.
 func (c *cluster) resyncAfter(step *step, set *children.Set, written bool) time.Duration {
 	// A change of status causes no sync, which saves a fleet a third of them. These steps go on from one.
 	if step.done && step.onEtcd || step.founders != nil || step.recovery != nil || c.formed && !formationRecorded(&c.Status) {
