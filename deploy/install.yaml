@@ -1513,7 +1513,8 @@ spec:
                     type: object
                 type: object
               auth:
-                description: etcd's own users and roles.
+                description: etcd's own users and roles. Turning it on or off restarts
+                  the members, one at a time.
                 properties:
                   enabled:
                     description: Require a user for every request. Turning it on restarts
@@ -2042,8 +2043,9 @@ spec:
                   rule: '!has(self.autoCompactionMode) || self.autoCompactionMode !=
                     ''revision'' || (has(self.autoCompactionRetention) && self.autoCompactionRetention.matches(''^[0-9]+$''))'
               paused:
-                description: While true, membership and Pods stay as they are. Metadata
-                  and status still follow, and a deleted Pod still returns.
+                description: While true, membership and Pods stay as they are, and the
+                  hook drops no history. Metadata and status still follow, and a deleted
+                  Pod still returns.
                 type: boolean
               priorityClassName:
                 description: Passed to each member's Pod.

@@ -77,7 +77,7 @@ type ClusterSpec struct {
 	// +optional
 	TLS TLS `json:"tls,omitzero"`
 
-	// etcd's own users and roles.
+	// etcd's own users and roles. Turning it on or off restarts the members, one at a time.
 	// +optional
 	Auth Auth `json:"auth,omitzero"`
 
@@ -94,7 +94,7 @@ type ClusterSpec struct {
 	// +optional
 	TaskResources Resources `json:"taskResources,omitzero"`
 
-	// While true, membership and Pods stay as they are. Metadata and status still follow, and a deleted Pod still returns.
+	// While true, membership and Pods stay as they are, and the hook drops no history. Metadata and status still follow, and a deleted Pod still returns.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
