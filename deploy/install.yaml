@@ -3148,6 +3148,11 @@ spec:
                     role:
                       description: Leader, Follower or Learner.
                       type: string
+                    since:
+                      description: When it got this health. It is absent while the member
+                        is Healthy.
+                      format: date-time
+                      type: string
                     version:
                       description: The etcd version that it last ran.
                       type: string

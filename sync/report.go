@@ -42,7 +42,7 @@ func (c *cluster) report(step *step, set *children.Set) *v1alpha1.ClusterStatus 
 		status.Leader = c.leader.name
 	}
 	for _, m := range c.where(func(*member) bool { return true }) {
-		entry := v1alpha1.MemberStatus{Name: m.name, MemberFacts: c.facts(m)}
+		entry := v1alpha1.MemberStatus{Name: m.name, MemberFacts: c.facts(m), Since: metav1.NewTime(c.healthSince(m))}
 		if !c.view.Quorum && !c.kubeletSeesQuorum() {
 			entry.Revision = c.revision(m)
 		}
@@ -104,4 +104,17 @@ func (c *cluster) facts(m *member) v1alpha1.MemberFacts {
 		facts.Health = v1alpha1.Unhealthy
 	}
 	return facts
+}
+
+// healthSince is when a member got its present health, or the zero time if it is healthy.
+func (c *cluster) healthSince(m *member) time.Time {
+	if m.healthy {
+		return time.Time{}
+	}
+	for _, before := range c.Status.Members {
+		if before.Name == m.name && before.Health == c.facts(m).Health && !before.Since.IsZero() {
+			return before.Since.Time
+		}
+	}
+	return c.now
 }

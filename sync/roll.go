@@ -144,7 +144,7 @@ func (c *cluster) restartLockedOut() *step {
 	}
 	returning := c.first(func(m *member) bool {
 		if !m.live() {
-			return m.lost == "" && c.now.Sub(c.progressingSince()) < startGrace
+			return m.lost == "" && c.wentDownLately(m)
 		}
 		return !lockedOut(m) && !m.healthy && c.now.Sub(m.pod.CreationTimestamp) < lockoutPause
 	})

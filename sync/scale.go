@@ -51,12 +51,18 @@ func (c *cluster) shrink() *step {
 
 // comingUp: it is down for a wake or a restart, and has shown no sign of trouble.
 func (c *cluster) comingUp(m *member) bool {
-	if m.steady || m.trouble() != "" && m.podVersion() == m.ran {
+	if m.steady {
 		return false
 	}
-	since := c.progressingSince()
-	if m.live() && m.podVersion() == m.ran {
-		since = m.pod.CreationTimestamp
+	// How a Pod or a process ends says nothing of the one that follows it.
+	if between := !m.live() || m.marked() || m.podVersion() != m.ran; between {
+		return c.wentDownLately(m)
 	}
-	return c.now.Sub(since) < startGrace
+	return m.trouble() == "" && c.now.Sub(m.pod.CreationTimestamp) < startGrace
+}
+
+// wentDownLately counts from the member's own stop, however long the change that led to it has taken.
+// A parked member stopped long ago, so it counts from the wake.
+func (c *cluster) wentDownLately(m *member) bool {
+	return c.now.Sub(later(c.healthSince(m), c.progressingSince())) < startGrace
 }

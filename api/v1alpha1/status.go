@@ -119,6 +119,10 @@ type MemberStatus struct {
 
 	MemberFacts `json:",inline"`
 
+	// When it got this health. It is absent while the member is Healthy.
+	// +optional
+	Since metav1.Time `json:"since,omitzero"`
+
 	// How far this member got. It is shown only while there is no quorum, to choose a survivor by.
 	// +optional
 	Revision int64 `json:"revision,omitempty"`

@@ -29,6 +29,14 @@ func TestFlows(t *testing.T) {
 		"park":                  {three, []func(*World){func(w *World) { w.Scale(0) }, func(w *World) { w.Scale(3) }}},
 		"roll":                  {three, []func(*World){func(w *World) { w.SetOption(200) }}},
 		"roll-a-cluster-of-one": {plain("3.6.17", 1), []func(*World){func(w *World) { w.SetOption(200) }}},
+		"roll-a-cluster-of-one-that-borrows-slowly": {plain("3.6.17", 1), []func(*World){func(w *World) {
+			w.noNode["demo-1"] = true
+			w.SetOption(200)
+			w.Wait(2 * time.Minute)
+			clear(w.noNode)
+			w.Settle()
+			w.require(w.volumes["demo-0"] != nil, "a borrowed member took the place of demo-0")
+		}}},
 		"upgrade-and-downgrade": {plain("3.5.36", 3), []func(*World){
 			func(w *World) { w.SetVersion("3.7.4") }, func(w *World) { w.SetVersion("3.6.17") }, func(w *World) { w.SetVersion("3.5.36") },
 		}},
