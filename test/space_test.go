@@ -13,7 +13,7 @@ import (
 
 func TestAFullQuotaClearsItself(t *testing.T) {
 	c := start(t, "options: {quotaBackendBytes: 16777216}, "+shared)
-	c.refuses("options: {quotaBackendBytes: 1000000000}", "at most half of storage.size")
+	c.refuses("options: {quotaBackendBytes: 1000000000}", "needs a storage.size of at least 2292Mi")
 	check, lives := c.remember(), c.lives()
 	output, _ := c.application().fill(32)
 	wantText(t, output, "database space exceeded")

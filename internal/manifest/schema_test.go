@@ -76,7 +76,7 @@ func TestTheCRDsRules(t *testing.T) {
 		{"", spec("storage: {medium: Memory}, replicas: 1"), "needs 3 or more replicas"},
 		{"", spec("storage: {size: 10}"), "at least 1Gi"},
 		{"", spec("storage: {size: 10GB}"), "spec.storage.size: should match"},
-		{"", spec("options: {quotaBackendBytes: 6000000000}"), "at most half of storage.size"},
+		{"", spec("options: {quotaBackendBytes: 6000000000}"), "at least 11829Mi"},
 		{"", spec("options: {heartbeatInterval: 500}"), "at least 5 times"},
 		{"", spec("options: {autoCompactionMode: revision}"), "a number of revisions"},
 		{"", spec("options: {autoCompactionRetention: '1h --force-new-cluster'}"), "autoCompactionRetention: should match"},

@@ -2946,11 +2946,6 @@ spec:
                 be combined with storage.medium Memory
               rule: '!has(self.storage.medium) || self.storage.medium != ''Memory''
                 || !has(self.bootstrap)'
-            - message: 'options.quotaBackendBytes must be at most half of storage.size:
-                defragmentation and catching up need room for a second copy'
-              rule: '!has(self.options) || !has(self.options.quotaBackendBytes) ||
-                quantity(string(self.storage.size)).asApproximateFloat() >= 2.0 *
-                double(self.options.quotaBackendBytes)'
             - messageExpression: '''this options.quotaBackendBytes needs a storage.size
                 of at least %dMi: twice the quota, and 384Mi for the log''.format([(self.options.quotaBackendBytes
                 + 524287) / 524288 + 384])'
