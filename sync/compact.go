@@ -42,8 +42,8 @@ func (m *member) tight() bool {
 	if !m.healthy || m.quota() == 0 {
 		return false
 	}
-	inUse, fileIsLarge := m.report.SizeInUse, m.report.Size > m.percentOfQuota(curablePercent)
-	return inUse > m.percentOfQuota(tightPercent) || fileIsLarge && inUse > m.percentOfQuota(fragmentedPercent)
+	inUse, fileIsLarge := m.report.SizeInUse, m.report.Size > m.budget().Percent(curablePercent)
+	return inUse > m.budget().Percent(tightPercent) || fileIsLarge && inUse > m.budget().Percent(fragmentedPercent)
 }
 
 // nextCompaction returns the revision that drops the oldest quarter of the history, or 0 if none is to go now.

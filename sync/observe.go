@@ -38,6 +38,7 @@ type cluster struct {
 	foreigners []etcd.Member
 	formed     bool // the cluster has had a quorum, and so must never be founded again
 	path       versionPath
+	usage      usage
 	backups    backups
 
 	// compactedTo is set once this sync has dropped history.
@@ -109,7 +110,7 @@ func (c *cluster) observe(view etcd.View) {
 		c.classify(m)
 	}
 	c.leader = c.findLeader()
-	c.path = c.findVersionPath()
+	c.path, c.usage = c.findVersionPath(), c.findUsage()
 	for _, m := range c.members {
 		m.doomed = c.whyDoomed(m)
 	}

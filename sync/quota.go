@@ -17,7 +17,8 @@ func (m *member) quota() int64 {
 	return quota
 }
 
-func (m *member) percentOfQuota(percent int64) int64 { return m.quota() / 100 * percent }
+// budget is what its Pod runs with.
+func (m *member) budget() space.Budget { return space.Budget{Quota: m.quota()} }
 
 // specifiedBudget is what the spec gives a member on the volume that it has, or would get.
 func (c *cluster) specifiedBudget(m *member) space.Budget {
@@ -29,38 +30,45 @@ func (c *cluster) specifiedBudget(m *member) space.Budget {
 func (c *cluster) keepsQuota(m *member) bool {
 	budget := c.specifiedBudget(m)
 	sizeUnknown := m.started && len(c.view.Reports) == 0
-	return c.whyTooSmall(budget) != "" || sizeUnknown && budget.Quota < c.lowestQuota()
+	return c.usage.whyTooSmall(budget) != "" || sizeUnknown && budget.Quota < c.usage.lowestQuota
 }
 
 func (c *cluster) budgetForNewPod(m *member) space.Budget {
 	budget := c.specifiedBudget(m)
 	if c.keepsQuota(m) {
-		budget.Quota = max(budget.Quota, min(c.lowestQuota(), budget.LargestQuota()))
+		budget.Quota = max(budget.Quota, min(c.usage.lowestQuota, budget.LargestQuota()))
 	}
 	return budget
 }
 
 // tooSmallToJoin: the data has grown, or the spec has changed, since this learner was added.
 func (c *cluster) tooSmallToJoin(m *member) bool {
-	return !m.voter && !m.started && m.pod == nil && c.whyTooSmall(c.specifiedBudget(m)) != ""
+	return !m.voter && !m.started && m.pod == nil && c.usage.whyTooSmall(c.specifiedBudget(m)) != ""
 }
 
-// lowestQuota is the one that is in effect, or was when a member last had a Pod.
-func (c *cluster) lowestQuota() (lowest int64) {
+// usage is how large the database is, and may be.
+type usage struct {
+	// lowestQuota is the one that is in effect, or was when a member last had a Pod.
+	lowestQuota int64
+	largestFile int64
+}
+
+func (c *cluster) findUsage() (u usage) {
 	for _, m := range c.where(func(m *member) bool { return m.quota() > 0 }) {
-		lowest = min(cmp.Or(lowest, m.quota()), m.quota())
+		u.lowestQuota = min(cmp.Or(u.lowestQuota, m.quota()), m.quota())
 	}
-	return cmp.Or(lowest, c.Status.QuotaBytes)
+	u.lowestQuota = cmp.Or(u.lowestQuota, c.Status.QuotaBytes)
+	for _, report := range c.view.Reports {
+		u.largestFile = max(u.largestFile, report.Size)
+	}
+	return u
 }
 
 // whyTooSmall objects only to a quota that is lower than the present one, so a cluster that is nearly full still heals.
 // It goes by the size of the file, since a new member gets the free pages too.
-func (c *cluster) whyTooSmall(budget space.Budget) string {
-	var size int64
-	for _, report := range c.view.Reports {
-		size = max(size, report.Size)
-	}
-	if size <= budget.Quota/100*tightPercent || budget.Quota >= c.lowestQuota() {
+func (u usage) whyTooSmall(budget space.Budget) string {
+	size := u.largestFile
+	if size <= budget.Percent(tightPercent) || budget.Quota >= u.lowestQuota {
 		return ""
 	}
 	return fmt.Sprintf("a quota of %s is too small for the database of %s; undo the change, or %s",
@@ -68,7 +76,7 @@ func (c *cluster) whyTooSmall(budget space.Budget) string {
 }
 
 func (c *cluster) whyGrowthHeld() string {
-	if why := c.whyTooSmall(c.specifiedBudget(&member{})); why != "" && c.keepers() < c.size() {
+	if why := c.usage.whyTooSmall(c.specifiedBudget(&member{})); why != "" && c.keepers() < c.size() {
 		return "No member is added, because " + why + "."
 	}
 	return ""
@@ -76,7 +84,7 @@ func (c *cluster) whyGrowthHeld() string {
 
 func (c *cluster) whyRollHeld() string {
 	for _, m := range c.where((*member).live) {
-		if why := c.whyTooSmall(c.specifiedBudget(m)); why != "" && (c.whyRecreate(m) != "" || m.podNote(children.NoteQuotaKept) != "") {
+		if why := c.usage.whyTooSmall(c.specifiedBudget(m)); why != "" && (c.whyRecreate(m) != "" || m.podNote(children.NoteQuotaKept) != "") {
 			return "No member is restarted, because " + why + "."
 		}
 	}
@@ -101,7 +109,7 @@ func (c *cluster) heldProblem() *problem {
 // smallVolumeProblem is about sizes that the CRD admits only because a cluster has them already.
 func (c *cluster) smallVolumeProblem() *problem {
 	for _, m := range c.where((*member).live) {
-		if needed := (space.Budget{Quota: m.quota()}).SafeVolume(); c.volumeBytes(m) < needed {
+		if needed := m.budget().SafeVolume(); c.volumeBytes(m) < needed {
 			return problemf("VolumeTooSmall", "Under heavy writes etcd's log can fill the volume of %s, which stops it. Set storage.size to at least %s, "+
 				"and replace any member whose volume cannot expand.", m.name, space.Gibibytes(needed))
 		}

@@ -12,7 +12,8 @@ import (
 // forgetAfter is a few resyncs. The hook is never told of a deletion: it only stops being asked.
 const forgetAfter = 3 * atRest
 
-// memo is what a replica remembers of a cluster. It saves work and repeated log lines, and feeds the metrics.
+// memo is what a replica remembers of a cluster. It saves work and repeated log lines, feeds the metrics,
+// and tells a busy cluster from an idle one for the time of the next sync. No child or status depends on it.
 type memo struct {
 	certificates certificateMemo
 	logged       string

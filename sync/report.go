@@ -21,7 +21,7 @@ func (c *cluster) report(step *step, set *children.Set) *v1alpha1.ClusterStatus 
 		ClusterID:        c.clusterID(),
 		Founders:         slices.Concat(c.Status.Founders, step.founders),
 		Defaults:         c.Status.Defaults,
-		QuotaBytes:       c.lowestQuota(),
+		QuotaBytes:       c.usage.lowestQuota,
 		CA:               c.certificates.ca,
 		RootCredentials:  c.rootCredentials(step),
 		Backup:           c.backups.status,

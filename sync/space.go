@@ -28,7 +28,7 @@ func (c *cluster) hasAlarm(kind etcd.AlarmKind) bool {
 // full: the next writes would raise the alarm again. A member that is not healthy cannot be cured, and must not
 // keep the others from taking writes.
 func (m *member) full() bool {
-	return m.healthy && !(space.Budget{Quota: m.quota()}).Holds(m.report.Size)
+	return m.healthy && !m.budget().Holds(m.report.Size)
 }
 
 // disarm clears an alarm whose cause is gone: its member was removed, or there is room again.
@@ -49,11 +49,11 @@ func (c *cluster) bloated(m *member) bool {
 	}
 	size, inUse := m.report.Size, m.report.SizeInUse
 	if c.hasAlarm(etcd.NoSpace) {
-		return m.full() && inUse <= m.percentOfQuota(curablePercent)
+		return m.full() && inUse <= m.budget().Percent(curablePercent)
 	}
 	free := size - inUse
-	mostlyFree := free >= size/2 && free >= min(100<<20, m.percentOfQuota(25))
-	nearQuota := size > m.percentOfQuota(curablePercent) && free >= m.percentOfQuota(20)
+	mostlyFree := free >= size/2 && free >= min(100<<20, m.budget().Percent(25))
+	nearQuota := size > m.budget().Percent(curablePercent) && free >= m.budget().Percent(20)
 	return (mostlyFree || nearQuota) && len(c.voters()) >= minToRestart && size+inUse+space.Reserved <= c.volumeBytes(m)
 }
 

@@ -64,8 +64,11 @@ func (b Budget) SafeVolume() int64 { return max(2*b.Quota+Reserved, MinVolume) }
 // LargestQuota returns the largest quota that cannot fill this volume.
 func (b Budget) LargestQuota() int64 { return (b.Volume - Reserved) / 2 }
 
+// Percent returns that much of the quota.
+func (b Budget) Percent(percent int64) int64 { return b.Quota / 100 * percent }
+
 // Holds reports whether a database file of this size leaves room for writes.
-func (b Budget) Holds(size int64) bool { return size <= b.Quota/100*95 }
+func (b Budget) Holds(size int64) bool { return size <= b.Percent(95) }
 
 // Remedy names the settings under which a database of this size takes two thirds of the quota at most.
 func (b Budget) Remedy(size int64) string {
