@@ -54,9 +54,9 @@ var guards = []struct{ name, file, from, to string }{
 
 func TestEachGuardIsNeeded(t *testing.T) {
 	caught := regexp.MustCompile(`(?m)(seed \d+: |BROKEN +).*$`)
-	const play = "-seeds=3000"
+	const tests, play = "TestLateRequests|TestSeeds", "-seeds=3000"
 	if *breakGuards {
-		if output, err := exec.CommandContext(t.Context(), "go", "test", "-run", "TestSeeds", play).CombinedOutput(); err != nil {
+		if output, err := exec.CommandContext(t.Context(), "go", "test", "-run", tests, play).CombinedOutput(); err != nil {
 			t.Fatalf("the seeds fail with every guard in place:\n%s", output)
 		}
 	}
@@ -77,7 +77,7 @@ func TestEachGuardIsNeeded(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, "-run", "TestSeeds", play).CombinedOutput()
+			output, _ := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay, "-failfast", "-run", tests, play).CombinedOutput()
 			if found := caught.FindAll(output, -1); len(found) > 0 {
 				t.Logf("%.200s", found[len(found)-1])
 			} else {

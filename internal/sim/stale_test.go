@@ -61,3 +61,23 @@ func TestStaleRepeats(t *testing.T) {
 		t.Fatalf("%s\nafter %d repeats: %v", w.Transcript(), repeats, err)
 	}
 }
+
+// TestLateRequests sends each request again once a cluster has shrunk. Those that ask for five members must not get one added.
+func TestLateRequests(t *testing.T) {
+	w := New(1, false, plain("3.6.17", 5))
+	var requests [][]byte
+	w.controller.afterSync = func(parent *stored) { requests = append(requests, w.request(parent)) }
+	err := w.Run(func() {
+		w.Settle()
+		w.Scale(3)
+		w.Settle()
+		w.controller.replaying = true
+		for _, request := range requests {
+			w.call(request)
+			w.require(len(w.raft.members) == 3 && w.raft.lastID == 5, "a late request changes the membership")
+		}
+	})
+	if err != nil || len(requests) < 10 {
+		t.Fatalf("%s\nafter %d requests: %v", w.Transcript(), len(requests), err)
+	}
+}
