@@ -42,7 +42,7 @@ func (c *cluster) report(step *step, set *children.Set) *v1alpha1.ClusterStatus 
 		status.Leader = c.leader.name
 	}
 	for _, m := range c.where(func(*member) bool { return true }) {
-		entry := v1alpha1.MemberStatus{Name: m.name, MemberFacts: c.facts(m), Since: metav1.NewTime(c.healthSince(m))}
+		entry := v1alpha1.MemberStatus{Name: m.name, MemberFacts: c.facts(m), DownSince: metav1.NewTime(c.downSince(m))}
 		if !c.view.Quorum && !c.kubeletSeesQuorum() {
 			entry.Revision = c.revision(m)
 		}
@@ -106,14 +106,15 @@ func (c *cluster) facts(m *member) v1alpha1.MemberFacts {
 	return facts
 }
 
-// healthSince is when a member got its present health, or the zero time if it is healthy.
-func (c *cluster) healthSince(m *member) time.Time {
-	if m.healthy {
+// downSince is when a member stopped serving, or the zero time if it serves.
+// It outlasts a new Pod, so a member whose Pods keep failing does not look as if it had only just stopped.
+func (c *cluster) downSince(m *member) time.Time {
+	if health := c.facts(m).Health; health == v1alpha1.Healthy || health == v1alpha1.Unreachable {
 		return time.Time{}
 	}
 	for _, before := range c.Status.Members {
-		if before.Name == m.name && before.Health == c.facts(m).Health && !before.Since.IsZero() {
-			return before.Since.Time
+		if before.Name == m.name && !before.DownSince.IsZero() {
+			return before.DownSince.Time
 		}
 	}
 	return c.now

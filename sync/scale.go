@@ -64,5 +64,5 @@ func (c *cluster) comingUp(m *member) bool {
 // wentDownLately counts from the member's own stop, however long the change that led to it has taken.
 // A parked member stopped long ago, so it counts from the wake.
 func (c *cluster) wentDownLately(m *member) bool {
-	return c.now.Sub(later(c.healthSince(m), c.progressingSince())) < startGrace
+	return c.now.Sub(later(c.downSince(m), c.progressingSince())) < startGrace
 }

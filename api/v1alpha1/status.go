@@ -119,9 +119,9 @@ type MemberStatus struct {
 
 	MemberFacts `json:",inline"`
 
-	// When it got this health. It is absent while the member is Healthy.
+	// Since when it has not been serving. It is absent while the member is Healthy or Unreachable.
 	// +optional
-	Since metav1.Time `json:"since,omitzero"`
+	DownSince metav1.Time `json:"downSince,omitzero"`
 
 	// How far this member got. It is shown only while there is no quorum, to choose a survivor by.
 	// +optional

@@ -162,3 +162,19 @@ func (w *World) strike() {
 		w.Store(pick(w, []int64{400 << 20, 1 << 40}))
 	}
 }
+
+// FailPods ends each new Pod of a member before it serves, as a node that is short of disk does.
+func (w *World) FailPods(name string, while time.Duration) {
+	const lifetime = 15 * time.Second
+	w.log("fault", "the Pods of %s fail for %s", name, while)
+	for elapsed := time.Duration(0); elapsed < while; elapsed += tick {
+		if p := w.pods[name]; p != nil {
+			w.kill(p)
+			p.notBefore = w.now.Add(lifetime)
+			if elapsed%lifetime == 0 {
+				p.phase = "Failed"
+			}
+		}
+		w.Wait(tick)
+	}
+}

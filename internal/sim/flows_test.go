@@ -37,6 +37,12 @@ func TestFlows(t *testing.T) {
 			w.Settle()
 			w.require(w.volumes["demo-0"] != nil, "a borrowed member took the place of demo-0")
 		}}},
+		"shrink-while-a-pod-keeps-failing": {plain("3.6.17", 5), []func(*World){func(w *World) {
+			w.FailPods("demo-1", 15*time.Second)
+			w.Scale(4)
+			w.FailPods("demo-1", 90*time.Second)
+			w.require(w.raft.byName("demo-1") == nil, "demo-1 is still a member")
+		}}},
 		"upgrade-and-downgrade": {plain("3.5.36", 3), []func(*World){
 			func(w *World) { w.SetVersion("3.7.4") }, func(w *World) { w.SetVersion("3.6.17") }, func(w *World) { w.SetVersion("3.5.36") },
 		}},

@@ -3112,6 +3112,11 @@ spec:
                 items:
                   description: MemberStatus is one member in the cluster's status.
                   properties:
+                    downSince:
+                      description: Since when it has not been serving. It is absent
+                        while the member is Healthy or Unreachable.
+                      format: date-time
+                      type: string
                     health:
                       description: Healthy, Starting, Unhealthy, Unreachable, Stopped
                         or Lost.
@@ -3129,11 +3134,6 @@ spec:
                       type: integer
                     role:
                       description: Leader, Follower or Learner.
-                      type: string
-                    since:
-                      description: When it got this health. It is absent while the
-                        member is Healthy.
-                      format: date-time
                       type: string
                     version:
                       description: The etcd version that it last ran.
