@@ -181,6 +181,12 @@ func TestComesUpOnceItsClassIsCorrected(t *testing.T) {
 	c.create("storage: {size: 1Gi, storageClassName: misspelt}")
 	c.await(v1alpha1.Progressing, "Founding", "finds no node")
 	c.kubectl("delete", "pvc", c.member(0))
+	// Were demo-0 not seen to be stuck yet, the other two could found the cluster, which would then replace it.
+	eventually(t, func() string {
+		pods := c.pods()
+		stuck := len(pods) == 3 && time.Since(pods[0].CreationTimestamp.Time) > 20*time.Second
+		return unless(stuck, "the Pod of demo-0 is still new")
+	})
 	c.await(v1alpha1.Degraded, "MemberUnhealthy", `PVC demo-0 gets no volume from StorageClass "misspelt"`)
 	c.edit("storage: {storageClassName: null}")
 	c.settle()
