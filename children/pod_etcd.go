@@ -72,6 +72,12 @@ func (s *Set) etcdArgs(member MemberPod) []string {
 			args = append(args, fmt.Sprintf("--%s=%d", option.flag, option.value))
 		}
 	}
+	if *s.cluster.Spec.Replicas > 1 {
+		// etcd's check rests on a belief about connections that can stay wrong for good after a restart. The last two
+		// members of three would then never take a replacement. The hook proves quorum by reads before each change.
+		// A cluster of one keeps the check, which stops a user from removing its only member.
+		args = append(args, "--strict-reconfig-check=false")
+	}
 	if member.Rebuild != "" {
 		args = append(args, "--force-new-cluster")
 	}

@@ -89,7 +89,7 @@ func (s *step) outcome() string {
 	case s.err == nil:
 		return strings.TrimSpace(s.message)
 	case errors.Is(s.err, etcd.ErrTooSoon):
-		return fmt.Sprintf("%s Retrying: %v.", s.message, s.err)
+		return fmt.Sprintf("%s Retrying: %v. If this lasts, delete the Pod of a follower.", s.message, s.err)
 	default:
 		return fmt.Sprintf("%s Retrying after: %s.", s.message, clip(s.err.Error()))
 	}

@@ -99,6 +99,23 @@ func (c *cluster) awaitLinks() *step {
 	return wait("WaitingForMembers", "%s", c.describeLinks())
 }
 
+// reconnect restarts one of two followers that started together, and still report no connection once DNS has caught up.
+// If a message to a peer's old address fails after the new one is connected, etcd takes the peer for disconnected for good.
+// Afterwards the two have not started together, so a real fault of the network causes no second restart.
+func (c *cluster) reconnect() *step {
+	a, b := c.findCut()
+	if a == nil {
+		return nil
+	}
+	startedTogether := a.runningSince().Sub(b.runningSince()).Abs() < dnsPatience
+	lasts := !c.restartedLately(a, b) && c.now.Sub(c.progressingSince()) > dnsPatience
+	canStop := !c.podHoldsData(b) && !c.defragmenting(b) && c.connectedVoters(b) >= quorum(len(c.voters()))
+	if !startedTogether || !lasts || !canStop {
+		return nil
+	}
+	return c.restart(b, "it reports no connection to "+a.name)
+}
+
 func (c *cluster) restartedLately(a, b *member) bool {
 	return c.now.Sub(later(a.runningSince(), b.runningSince())) < dnsPatience
 }

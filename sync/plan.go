@@ -37,6 +37,7 @@ func (c *cluster) firstStep() *step {
 		c.deposeStalled,
 		c.removeDead,
 		c.configureAuth,
+		c.reconnect,
 		c.settleLearners,
 		c.finishDowngrade,
 		c.shrink,

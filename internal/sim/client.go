@@ -73,7 +73,7 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 func (w *World) metricsOf(m *raftMember) *etcd.Metrics {
 	metrics := &etcd.Metrics{Revision: w.processOf(m).data.revision(), Compacted: w.raft.database.compacted}
 	for _, peer := range w.raft.members {
-		if peer != m && w.canDial(m, peer) {
+		if peer != m && w.canDial(m, peer) && !slices.Contains(w.processOf(m).misjudges, w.processOf(peer)) {
 			metrics.Peers = append(metrics.Peers, peer.id)
 		}
 	}
@@ -88,7 +88,7 @@ func (c etcdClient) Apply(_ context.Context, _ etcd.Target, via etcd.Endpoint, c
 		return errors.New("not leader")
 	}
 	var err error
-	c.keepsQuorum(false, string(change.Kind), func() { err = c.change(change) })
+	c.keepsQuorum(false, string(change.Kind), func() { err = c.change(c.processOf(c.reach(via)), change) })
 	if err == nil && c.sometimes(0.1) {
 		c.log("fault", "the answer to %s is lost", change.Kind)
 		return context.DeadlineExceeded
@@ -96,16 +96,16 @@ func (c etcdClient) Apply(_ context.Context, _ etcd.Target, via etcd.Endpoint, c
 	return err
 }
 
-func (w *World) change(change etcd.Change) error {
+func (w *World) change(via *process, change etcd.Change) error {
 	r := w.raft
 	m := r.byID(change.Member)
 	switch change.Kind {
 	case etcd.AddLearner:
-		return w.addLearner(change.PeerURL)
+		return w.addLearner(via, change.PeerURL)
 	case etcd.Promote:
 		return w.promote(m)
 	case etcd.Remove:
-		return w.remove(m)
+		return w.remove(via, m)
 	case etcd.MoveLeader:
 		if m == nil || m.learner || !w.follows(m, r.leader) {
 			return errors.New("bad leader transferee")
@@ -134,13 +134,13 @@ func (w *World) change(change etcd.Change) error {
 
 const healthInterval = 5 * time.Second
 
-func (w *World) addLearner(url string) error {
+func (w *World) addLearner(via *process, url string) error {
 	r, most := w.raft, children.MaxLearners
 	if r.leader.ran.Minor == 5 {
 		most = 1
 	}
 	switch voters := len(r.voters()); {
-	case voters > 1 && len(w.connected(healthInterval)) <= (voters+1)/2:
+	case via.strict && voters > 1 && len(w.connected(via, healthInterval)) <= (voters+1)/2:
 		return etcd.ErrTooSoon
 	case r.find(func(m *raftMember) bool { return m.url == url }) != nil:
 		return errors.New("peer URLs already exist")
@@ -164,12 +164,12 @@ func (w *World) promote(m *raftMember) error {
 	return nil
 }
 
-func (w *World) remove(m *raftMember) error {
+func (w *World) remove(via *process, m *raftMember) error {
 	r := w.raft
 	if m == nil {
 		return errors.New("member not found")
 	}
-	if !m.learner && w.processOf(m) != nil && len(w.connected(healthInterval))-1 <= (len(r.voters())-1)/2 {
+	if via.strict && !m.learner && w.processOf(m) != nil && len(w.connected(via, healthInterval))-1 <= (len(r.voters())-1)/2 {
 		return etcd.ErrTooSoon
 	}
 	w.require(m != r.leader, "%s is removed while it leads", m.name)

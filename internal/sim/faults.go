@@ -98,7 +98,7 @@ func (w *World) strike() {
 	name, p := victim.name, w.pods[victim.name]
 	spare := w.canSpare(victim)
 	podIsSafe := spare || !w.spec.InMemory() && !terminating(w.api.get(kindClaim, name))
-	switch fault := w.random.IntN(19); {
+	switch fault := w.random.IntN(20); {
 	case fault == 0 && podIsSafe:
 		w.KillPod(name)
 	case fault == 1 && podIsSafe && p != nil:
@@ -160,7 +160,16 @@ func (w *World) strike() {
 		w.Blind(time.Duration(1+w.random.IntN(40)) * time.Second)
 	case fault == 18 && w.raft.leader != nil:
 		w.Store(pick(w, []int64{400 << 20, 1 << 40}))
+	case fault == 19 && !w.spec.InMemory():
+		if other := pick(w, w.raft.members); other != victim && mayMisjudge(w.processOf(victim), w.processOf(other)) {
+			w.Misjudge(name, other.name)
+		}
 	}
+}
+
+// mayMisjudge: each started while DNS had the other's old address. Strict members are left out, as they can need the user.
+func mayMisjudge(a, b *process) bool {
+	return a != nil && b != nil && !a.strict && !b.strict && a.since.Sub(b.since).Abs() < dnsTTL
 }
 
 // FailPods ends each new Pod of a member before it serves, as a node that is short of disk does.

@@ -78,6 +78,14 @@ func TestFlows(t *testing.T) {
 			w.CacheDNS()
 			w.SetOption(200)
 		}}},
+		"followers-misjudge-each-other": {three, []func(*World){func(w *World) {
+			w.Misjudge("demo-1", "demo-2")
+			w.Await(v1alpha1.Progressing, "WaitingForMembers")
+		}}},
+		"the-last-two-misjudge-each-other": {three, []func(*World){func(w *World) {
+			w.Misjudge("demo-0", "demo-1")
+			w.DestroyVolume("demo-2")
+		}}},
 		"stalled-follower": {three, []func(*World){func(w *World) {
 			w.Stall("demo-1")
 			w.Await(v1alpha1.Degraded, "MemberUnhealthy")

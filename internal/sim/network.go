@@ -32,6 +32,14 @@ func (w *World) Cut(a, b string, while time.Duration) {
 	w.network.cutUntil[[2]string{min(a, b), max(a, b)}] = w.now.Add(while)
 }
 
+// Misjudge has two running members take each other for disconnected, although raft messages pass. etcd does that when
+// a message to a peer's old address fails after the connection to the new one is up.
+func (w *World) Misjudge(a, b string) {
+	w.log("fault", "%s and %s take each other for disconnected", a, b)
+	one, other := w.pods[a].process, w.pods[b].process
+	one.misjudges, other.misjudges = append(one.misjudges, other), append(other.misjudges, one)
+}
+
 // Blind keeps the hook from every member for a while.
 func (w *World) Blind(while time.Duration) {
 	w.log("fault", "the hook cannot reach etcd for %s", while)

@@ -85,10 +85,10 @@ func (w *World) processOf(m *raftMember) *process {
 	return nil
 }
 
-// connected returns the voters that have been running for this long.
-func (w *World) connected(since time.Duration) []*raftMember {
+// connected returns the voters that a process believes to have been connected for this long.
+func (w *World) connected(to *process, since time.Duration) []*raftMember {
 	return slices.DeleteFunc(w.raft.voters(), func(m *raftMember) bool {
-		return w.processOf(m) == nil || w.now.Sub(w.processOf(m).since) < since
+		return w.processOf(m) == nil || w.now.Sub(w.processOf(m).since) < since || slices.Contains(to.misjudges, w.processOf(m))
 	})
 }
 

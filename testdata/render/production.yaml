@@ -292,6 +292,7 @@ spec:
     - --quota-backend-bytes=4294967296
     - --snapshot-count=3968
     - --max-wals=2
+    - --strict-reconfig-check=false
     - --auth-token=jwt,sign-method=HS256,ttl=24h,priv-key=/etc/etcd/token/token.key
     - --client-cert-auth
     - --trusted-ca-file=/etc/etcd/server/ca.crt
@@ -538,6 +539,7 @@ spec:
     - --quota-backend-bytes=4294967296
     - --snapshot-count=3968
     - --max-wals=2
+    - --strict-reconfig-check=false
     - --auth-token=jwt,sign-method=HS256,ttl=24h,priv-key=/etc/etcd/token/token.key
     - --client-cert-auth
     - --trusted-ca-file=/etc/etcd/server/ca.crt
@@ -784,6 +786,7 @@ spec:
     - --quota-backend-bytes=4294967296
     - --snapshot-count=3968
     - --max-wals=2
+    - --strict-reconfig-check=false
     - --auth-token=jwt,sign-method=HS256,ttl=24h,priv-key=/etc/etcd/token/token.key
     - --client-cert-auth
     - --trusted-ca-file=/etc/etcd/server/ca.crt
