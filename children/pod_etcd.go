@@ -75,7 +75,7 @@ func (s *Set) etcdArgs(member MemberPod) []string {
 	if *s.cluster.Spec.Replicas > 1 {
 		// etcd's check rests on a belief about connections that can stay wrong for good after a restart. The last two
 		// members of three would then never take a replacement. The hook proves quorum by reads before each change.
-		// A cluster of one keeps the check, which stops a user from removing its only member.
+		// A Pod that is made for a cluster of one keeps the check, which stops a user from removing the only member.
 		args = append(args, "--strict-reconfig-check=false")
 	}
 	if member.Rebuild != "" {

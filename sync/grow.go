@@ -29,7 +29,7 @@ func (c *cluster) roomForLearner() bool {
 	needed := len(c.learners()) < min(most, c.size()-c.keepers())
 	allowed := c.leader != nil && !c.Spec.Paused && len(c.foreigners) == 0
 	batchIsOpen := c.first(func(m *member) bool { return !m.voter && (m.pod != nil || m.started) }) == nil
-	// The hook need not reach a member that is to go, or it could never be replaced. etcd checks its own connections.
+	// The hook need not reach a member that is to go, or it could never be replaced. A learner costs no quorum.
 	connected := c.where(func(m *member) bool { return m.voter && (m.steady || m.doomed != "" && m.ready()) })
 	return needed && allowed && batchIsOpen && (voters == 1 || len(connected) >= quorum(voters+1)) && c.whyGrowthHeld() == ""
 }
@@ -74,6 +74,9 @@ func (c *cluster) settleLearners() *step {
 	}
 	if m := learner(func(m *member) bool { return m.steady }); m != nil {
 		return wait("Growing", "Waiting for the objects of %s to show that it has started. %s", m.name, c.seeEvents())
+	}
+	if m := learner(c.refusedByDowngrade); m != nil {
+		return call(etcd.Change{Kind: etcd.CancelDowngrade}, "Growing", "Ending etcd's downgrade mode, in which %s cannot join.", m.name)
 	}
 	return cmp.Or(c.makeRoom(learners[0]), wait("Growing", "Waiting for a learner to catch up. %s", c.describeUnhealthy()))
 }

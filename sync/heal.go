@@ -97,7 +97,7 @@ func (c *cluster) deposeStalled() *step {
 	return nil
 }
 
-// removeDead goes before adding, which etcd refuses while one of three voters is down.
+// removeDead goes before adding, which needs a quorum of the larger cluster to be up.
 func (c *cluster) removeDead() *step {
 	dead := cmp.Or(
 		c.first(func(m *member) bool { return m.lost != "" }),

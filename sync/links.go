@@ -109,7 +109,9 @@ func (c *cluster) reconnect() *step {
 	}
 	startedTogether := a.runningSince().Sub(b.runningSince()).Abs() < dnsPatience
 	lasts := !c.restartedLately(a, b) && c.now.Sub(c.progressingSince()) > dnsPatience
-	canStop := !c.podHoldsData(b) && !c.defragmenting(b) && c.connectedVoters(b) >= quorum(len(c.voters()))
+	voters := len(c.voters())
+	othersServe := c.steadyVoters(b) == voters-1 && c.connectedVoters(b) >= quorum(voters)
+	canStop := othersServe && !c.podHoldsData(b) && !c.defragmenting(b)
 	if !startedTogether || !lasts || !canStop {
 		return nil
 	}

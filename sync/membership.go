@@ -37,6 +37,11 @@ func (c *cluster) steadyVoters(except *member) int {
 	return len(c.where(func(m *member) bool { return m != except && m.voter && m.steady }))
 }
 
+// anotherIsReady: the client Service has an endpoint besides this member.
+func (c *cluster) anotherIsReady(m *member) bool {
+	return c.first(func(other *member) bool { return other != m && other.ready() }) != nil
+}
+
 // remove takes a member out, if the others can do without it.
 //
 // With five voters of which two are down, a third may not go: two steady voters are no quorum of four.
@@ -48,6 +53,9 @@ func (c *cluster) remove(m *member, reason, why string) *step {
 	}
 	if m.voter && others < quorum(len(c.voters())-1) {
 		return wait(reason, "%s is to be removed (%s), once the others can keep quorum without it. %s", m.name, why, c.describeObstacles())
+	}
+	if m.ready() && !c.anotherIsReady(m) {
+		return wait(reason, "%s is to be removed (%s), once another Pod is Ready to take its clients.", m.name, why)
 	}
 	if m.number >= int(c.Status.NextMember) { // With nothing left to show its number, the next member would get it again.
 		step := wait(reason, "%s is to be removed (%s), once status has counted it.", m.name, why)

@@ -121,7 +121,7 @@ func (c *cluster) roll() *step {
 	next := outdated[max(slices.IndexFunc(outdated, func(m *member) bool { return m != c.leader }), 0)]
 	why, voters := c.whyOutdated(next), len(c.voters())
 	// Another's mark is cleared by this answer, as it does not repeat it.
-	othersServe := c.connectedVoters(next) == voters-1 && c.first(func(m *member) bool { return m != next && m.ready() }) != nil
+	othersServe := c.connectedVoters(next) == voters-1 && c.anotherIsReady(next)
 	switch {
 	case voters < minToRestart || !othersServe || c.defragmenting(next):
 		return wait("Rolling", "%s is to be restarted (%s), once the others are at rest and ready. %s", next.name, why, c.describeLinks())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
@@ -106,6 +107,14 @@ func (c *cluster) finishDowngrade() *step {
 		return nil
 	}
 	return cmp.Or(c.awaitMembers(), c.prepareVersion(), c.roll())
+}
+
+// refusedByDowngrade: etcd lets no member join while a downgrade is enabled, and ends that only once every member has
+// joined. Cancelling it leaves the cluster's version as low as its oldest member's, so the roll can go on afterwards.
+func (c *cluster) refusedByDowngrade(learner *member) bool {
+	mayBeEnabled := c.path.downgradeTo.Known() || c.path.lowest.Minor == 5 // 3.5 does not say.
+	exit := learner.container().Exit()
+	return mayBeEnabled && exit != nil && strings.Contains(exit.Message, "incompatible with current running cluster")
 }
 
 // versionFor returns the version that a member's Pod should have now.

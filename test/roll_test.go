@@ -32,6 +32,19 @@ func TestUpgradesAndDowngradesUnderWrites(t *testing.T) {
 	wantSame(t, "UIDs", uids, c.uids())
 }
 
+// etcd lets no member join until a downgrade has ended, and ends none while a member has yet to join.
+func TestReplacesAndGrowsAroundADowngrade(t *testing.T) {
+	c := start(t, "")
+	check := c.remember()
+	c.edit("version: %s", version35)
+	c.await(v1alpha1.Progressing, "Rolling")
+	c.kubectl("annotate", "etcdcluster", c.name, v1alpha1.RequestReplace+"="+c.member(1))
+	c.scale(4)
+	c.awaitReplaced(c.member(1))
+	c.awaitVersion(version35)
+	check(c)
+}
+
 func TestHoldsAVersionPathThatEtcdDoesNotSupport(t *testing.T) {
 	c := start(t, "version: "+version35)
 	lives := c.lives()

@@ -46,6 +46,16 @@ func TestFlows(t *testing.T) {
 		"upgrade-and-downgrade": {plain("3.5.36", 3), []func(*World){
 			func(w *World) { w.SetVersion("3.7.4") }, func(w *World) { w.SetVersion("3.6.17") }, func(w *World) { w.SetVersion("3.5.36") },
 		}},
+		"grow-right-after-a-downgrade": {three, []func(*World){func(w *World) {
+			w.SetVersion("3.5.36")
+			w.Await(v1alpha1.Progressing, "Rolling")
+			w.Scale(4)
+		}}},
+		"replace-during-a-downgrade": {three, []func(*World){func(w *World) {
+			w.SetVersion("3.5.36")
+			w.Await(v1alpha1.Progressing, "Rolling")
+			w.DestroyVolume("demo-1")
+		}}},
 		"two-upgrades-at-once": {plain("3.5.36", 3), []func(*World){func(w *World) {
 			w.SetVersion("3.6.17")
 			w.Await(v1alpha1.Progressing, "Settled")

@@ -141,6 +141,8 @@ func (w *World) bootstrap(name string, object tree, data *volume) string {
 		return "cannot fetch cluster info from peer urls"
 	case !founding && !exact:
 		return "error validating peerURLs: member count is unequal"
+	case !founding && w.raft.downgradeTo != 0 && w.raft.minor != imageVersion(object).Minor+1:
+		return "incompatible with current running cluster"
 	}
 	w.require(!member.hadData || member.learner, "%s runs under its old ID on an empty volume", name)
 	*data = volume{id: member.id, rebuilds: w.raft.rebuilds}
