@@ -16,16 +16,17 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
 // captured returns a request of testdata/captured, and the etcd that its status describes.
 func captured(name string) ([]byte, fixedEtcd) {
-	body := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile("../testdata/captured/" + name + ".json.gz")))))))
+	body := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile("../testdata/captured/" + name + ".json.gz")))))))
 	var request Request
-	must(0, mc.Decode(body, &request))
-	parent := must(decodeParent(request.Parent)).cluster
-	id := func(text string) etcd.ID { return etcd.ID(must(strconv.ParseUint(text, 16, 64))) }
+	must.Do(mc.Decode(body, &request))
+	parent := must.Get(decodeParent(request.Parent)).cluster
+	id := func(text string) etcd.ID { return etcd.ID(must.Get(strconv.ParseUint(text, 16, 64))) }
 	view := etcd.View{ClusterID: id(parent.Status.ClusterID), Quorum: true, Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}
 	leader := id(request.Children.Members[parent.Status.Leader].Spec.ID)
 	connected := &etcd.Metrics{}
@@ -67,16 +68,16 @@ func baseline(answer []byte) http.HandlerFunc {
 		Status   map[string]any   `json:"status"`
 		Children []map[string]any `json:"children"`
 	}
-	must(0, json.Unmarshal(answer, &response))
+	must.Do(json.Unmarshal(answer, &response))
 	return func(w http.ResponseWriter, r *http.Request) {
 		// Plain maps, as unstructured.Unstructured holds. Its own UnmarshalJSON would make the baseline slower.
 		var request struct {
 			Controller, Parent map[string]any
 			Children, Related  map[string]map[string]map[string]any
 		}
-		must(0, json.NewDecoder(r.Body).Decode(&request))
+		must.Do(json.NewDecoder(r.Body).Decode(&request))
 		w.Header().Set("Parent", (&unstructured.Unstructured{Object: request.Parent}).GetName())
-		must(0, json.NewEncoder(w).Encode(response))
+		must.Do(json.NewEncoder(w).Encode(response))
 	}
 }
 
@@ -101,7 +102,7 @@ func BenchmarkSync(b *testing.B) {
 					b.ReportAllocs()
 					b.SetBytes(int64(len(body)))
 					for b.Loop() {
-						handler.ServeHTTP(sink{http.Header{}}, must(http.NewRequestWithContext(context.Background(), http.MethodPost, "/sync", bytes.NewReader(body))))
+						handler.ServeHTTP(sink{http.Header{}}, must.Get(http.NewRequestWithContext(context.Background(), http.MethodPost, "/sync", bytes.NewReader(body))))
 					}
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -25,11 +26,11 @@ func editReport(client *fixedEtcd, name string, edit func(*etcd.Report)) {
 // editSpec replaces text in the parent only.
 func editSpec(request []byte, from, to string) []byte {
 	var parts map[string]json.RawMessage
-	must(0, json.Unmarshal(request, &parts))
+	must.Do(json.Unmarshal(request, &parts))
 	var parent any
-	must(0, json.Unmarshal(parts["parent"], &parent))
-	parts["parent"] = []byte(strings.ReplaceAll(string(must(json.Marshal(parent))), from, to))
-	return must(json.Marshal(parts))
+	must.Do(json.Unmarshal(parts["parent"], &parent))
+	parts["parent"] = []byte(strings.ReplaceAll(string(must.Get(json.Marshal(parent))), from, to))
+	return must.Get(json.Marshal(parts))
 }
 
 func TestStatusNamesAuthThatLocksTheHookOut(t *testing.T) {
@@ -84,9 +85,9 @@ func TestAVolumeOfUnknownContentsIsNeverDropped(t *testing.T) {
 		Parent, Related json.RawMessage
 		Children        map[string]map[string]json.RawMessage
 	}
-	must(0, json.Unmarshal(request, &parts))
+	must.Do(json.Unmarshal(request, &parts))
 	parts.Children["PersistentVolumeClaim.v1"]["example/demo-7"] = []byte(`{"metadata":{"name":"demo-7"},"spec":{}}`)
-	request = must(json.Marshal(map[string]any{"parent": parts.Parent, "related": parts.Related, "children": parts.Children}))
+	request = must.Get(json.Marshal(map[string]any{"parent": parts.Parent, "related": parts.Related, "children": parts.Children}))
 	wantText(t, newRig(client).post("/sync", request).Body.String(), `"PersistentVolumeClaim","metadata":{"name":"demo-7"`, `"reason":"UnknownVolume"`)
 }
 
@@ -119,8 +120,8 @@ func TestAPodThatKillsASlowStartIsMadeAnew(t *testing.T) {
 	for probes, stuck := range map[string]bool{`,"livenessProbe":{}`: true, `,"livenessProbe":{"initialDelaySeconds":3600}`: false} {
 		request, _ := loadCase("converged")
 		var decoded Request
-		must(0, mc.Decode(request, &decoded))
-		c := must(newCluster(must(decodeParent(decoded.Parent)).cluster, &decoded, captureTime.Add(time.Hour), setup{}, &certificateMemo{}))
+		must.Do(mc.Decode(request, &decoded))
+		c := must.Get(newCluster(must.Get(decodeParent(decoded.Parent)).cluster, &decoded, captureTime.Add(time.Hour), setup{}, &certificateMemo{}))
 		m := &member{voter: true, pod: &children.Pod{Spec: mc.Fields{"containers": []byte(`[{"name":"etcd"` + probes + `}]`)}}}
 		if m.pod.Status.ContainerStatuses = []children.ContainerStatus{killed}; (c.whyStuck(m) != "") != stuck {
 			t.Errorf("with %q: %q", probes, c.whyStuck(m))
@@ -151,7 +152,7 @@ func TestALookBetweenTwoWritesKeepsTheQuotaWatched(t *testing.T) {
 	waitAfter := func(pause time.Duration) float64 {
 		hook.now = hook.now.Add(pause)
 		var answer struct{ ResyncAfterSeconds float64 }
-		must(0, json.Unmarshal(hook.post("/sync", request).Body.Bytes(), &answer))
+		must.Do(json.Unmarshal(hook.post("/sync", request).Body.Bytes(), &answer))
 		return answer.ResyncAfterSeconds
 	}
 	written, betweenWrites, idle := waitAfter(0), waitAfter(50*time.Millisecond), waitAfter(time.Minute)

@@ -9,10 +9,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/etcd-hook/etcd-hook/internal/golden"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 func TestGolden(t *testing.T) {
-	for _, entry := range must(os.ReadDir("../testdata/sync")) {
+	for _, entry := range must.Get(os.ReadDir("../testdata/sync")) {
 		t.Run(entry.Name(), func(t *testing.T) {
 			request, client := loadCase(entry.Name())
 			got := newRig(client).post("/sync", request)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -117,7 +118,7 @@ func TestAClusterOfNineWithAllTheAnnotationsThatFitIsServed(t *testing.T) {
 	body, client := captured("9-members_0-keys_tls_rest")
 	type object = map[string]any
 	var request object
-	must(0, json.Unmarshal(body, &request))
+	must.Do(json.Unmarshal(body, &request))
 	fill := func(metadata any) object {
 		annotations, _ := metadata.(object)["annotations"].(object)
 		if annotations == nil {
@@ -135,7 +136,7 @@ func TestAClusterOfNineWithAllTheAnnotationsThatFitIsServed(t *testing.T) {
 				annotations := fill(observed.(object)["metadata"])
 				if applied, ok := annotations[mc.LastAppliedAnnotation].(string); ok {
 					var declared object
-					must(0, json.Unmarshal([]byte(applied), &declared))
+					must.Do(json.Unmarshal([]byte(applied), &declared))
 					fill(declared["metadata"])
 					annotations[mc.LastAppliedAnnotation] = string(mc.Encode(declared))
 				}

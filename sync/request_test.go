@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -51,7 +52,7 @@ func TestAVolumeAdoptedByMistakeIsKept(t *testing.T) {
 func TestRelatedObjectsComeFromTheParentsNamespaceOnly(t *testing.T) {
 	spec := anyVersion + `,"auth":{"enabled":true,"rootCredentialsSecretRef":{"name":"root"}},"tls":{"client":{"serverSecretRef":{"name":"server"}},"peer":{"certManager":{"issuerRef":{"name":"ca"}}}}`
 	var response mc.CustomizeResponse
-	must(0, mc.Decode(newRig(fixedEtcd{}).post("/customize", requestFor(spec, "")).Body.Bytes(), &response))
+	must.Do(mc.Decode(newRig(fixedEtcd{}).post("/customize", requestFor(spec, "")).Body.Bytes(), &response))
 	rules := response.RelatedResources
 	for _, rule := range rules {
 		if rule.Namespace != "a" && rule.Resource != "namespaces" || rule.Names == nil && rule.LabelSelector == nil {
@@ -65,7 +66,7 @@ func TestRelatedObjectsComeFromTheParentsNamespaceOnly(t *testing.T) {
 
 // FuzzSync: whatever comes in, the hook does not fail, and with no word from etcd it drops no volume.
 func FuzzSync(f *testing.F) {
-	for _, entry := range must(os.ReadDir("../testdata/sync")) {
+	for _, entry := range must.Get(os.ReadDir("../testdata/sync")) {
 		if request, _ := loadCase(entry.Name()); len(request) < 30_000 {
 			f.Add(request)
 		}

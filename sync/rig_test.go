@@ -15,18 +15,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
 // captureTime is soon after the requests in testdata were captured.
 var captureTime = time.Date(2027, 1, 2, 9, 30, 0, 0, time.UTC)
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // fixedEtcd answers with one view, and records what it is asked. internal/sim has the strict model.
 type fixedEtcd struct {
@@ -67,7 +61,7 @@ func newRig(client Etcd) *rig {
 
 func (r *rig) send(method, path string, body []byte) *httptest.ResponseRecorder {
 	recorder := httptest.NewRecorder()
-	r.ServeHTTP(recorder, must(http.NewRequestWithContext(context.Background(), method, path, bytes.NewReader(body))))
+	r.ServeHTTP(recorder, must.Get(http.NewRequestWithContext(context.Background(), method, path, bytes.NewReader(body))))
 	return recorder
 }
 
@@ -79,9 +73,9 @@ func (r *rig) post(path string, body []byte) *httptest.ResponseRecorder {
 func loadCase(name string) (request []byte, client fixedEtcd) {
 	client.calls = &strings.Builder{}
 	if view, err := os.ReadFile("../testdata/sync/" + name + "/etcd.json"); err == nil {
-		must(0, mc.Decode(view, &client.view))
+		must.Do(mc.Decode(view, &client.view))
 	}
-	return must(os.ReadFile("../testdata/sync/" + name + "/request.json")), client
+	return must.Get(os.ReadFile("../testdata/sync/" + name + "/request.json")), client
 }
 
 func wantText(t *testing.T, got string, parts ...string) {

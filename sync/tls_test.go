@@ -7,6 +7,7 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
@@ -26,7 +27,7 @@ func newVault() *vault {
 }
 
 func (v *vault) plan() certificates {
-	return must(newCluster(&v.parent, &v.request, v.now, setup{}, &certificateMemo{})).certificates
+	return must.Get(newCluster(&v.parent, &v.request, v.now, setup{}, &certificateMemo{})).certificates
 }
 
 func (v *vault) store(writes map[children.SecretRole]map[string]string) {
@@ -53,7 +54,7 @@ func (v *vault) settle(t *testing.T) certificates {
 
 func (v *vault) pair(role children.SecretRole) *pki.Pair {
 	secret := v.request.Children.Secrets["demo-"+string(role)]
-	return must(pki.ParsePair(secret.Get("tls.crt"), secret.Get("tls.key")))
+	return must.Get(pki.ParsePair(secret.Get("tls.crt"), secret.Get("tls.key")))
 }
 
 func TestLeavesComeOnlyFromTheCAThatWasKept(t *testing.T) {
@@ -173,8 +174,8 @@ func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
 	v := newVault()
 	v.parent.Status.ClusterID = "c1"
 	old, served := v.settle(t).ca.Signer, v.pair(children.ServerSecret).Leaf()
-	ca := must(pki.NewAuthority("users", nil, v.now))
-	pair := must(ca.Issue(pki.Profile{Hosts: children.NamesOf(&v.parent).ServerHosts(), Server: true}, v.now))
+	ca := must.Get(pki.NewAuthority("users", nil, v.now))
+	pair := must.Get(ca.Issue(pki.Profile{Hosts: children.NamesOf(&v.parent).ServerHosts(), Server: true}, v.now))
 	v.request.Related.Secrets = mc.Group[*children.Secret]{"mine": {Data: map[string][]byte{"tls.crt": pair.Chain.PEM(), "tls.key": pair.KeyPEM, "ca.crt": ca.Signer.Chain.PEM()}}}
 	v.parent.Spec.TLS.Client.ServerSecretRef = &v1alpha1.NameRef{Name: "mine"}
 

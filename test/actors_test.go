@@ -20,6 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
 )
 
@@ -54,7 +55,7 @@ func (c *cluster) newProbe(secret string) probe {
 	c.t.Helper()
 	p := probe{c, "probe-" + strings.ToLower(rand.Text()[:4])}
 	c.runPod(p.pod, idleBusybox, "/tls", "secret: {optional: true, secretName: "+secret+"}")
-	p.upload("probe", string(must(os.ReadFile(probePath))(c.t)))
+	p.upload("probe", string(must.Succeed(os.ReadFile(probePath))(c.t)))
 	return p
 }
 
@@ -64,7 +65,7 @@ func (c *cluster) application() probe { return c.newProbe(c.name + "-client-tls"
 // upload writes an executable file to /tmp.
 func (p probe) upload(name, content string) {
 	p.t.Helper()
-	must(p.tryKubectl(content, "exec", "-i", p.pod, "--", "sh", "-c", `mkdir -p "$(dirname "$0")" && cat >"$0" && chmod +x "$0"`, "/tmp/"+name))(p.t)
+	must.Succeed(p.tryKubectl(content, "exec", "-i", p.pod, "--", "sh", "-c", `mkdir -p "$(dirname "$0")" && cat >"$0" && chmod +x "$0"`, "/tmp/"+name))(p.t)
 }
 
 func (p probe) try(args ...string) (string, error) {
@@ -83,22 +84,22 @@ func (p probe) fill(mebibytes int) (string, error) {
 // churn overwrites a few keys with values of this size, at this rate.
 func (p probe) churn(bytes, timesASecond, seconds int) {
 	p.t.Helper()
-	p.t.Log(must(p.try("churn", p.get().Status.Endpoint, fmt.Sprint(bytes), fmt.Sprint(timesASecond), fmt.Sprint(seconds)))(p.t))
+	p.t.Log(must.Succeed(p.try("churn", p.get().Status.Endpoint, fmt.Sprint(bytes), fmt.Sprint(timesASecond), fmt.Sprint(seconds)))(p.t))
 }
 
 // write starts a client that writes through the Service. The function that it returns ends it, and wants no write lost.
 func (p probe) write() (finish func()) {
 	p.t.Helper()
 	command := exec.CommandContext(p.t.Context(), "kubectl", "-n", p.namespace, "exec", "-i", p.pod, "--", "/tmp/probe", "write", p.get().Status.Endpoint)
-	stdin, stdout := must(command.StdinPipe())(p.t), bufio.NewReader(must(command.StdoutPipe())(p.t))
+	stdin, stdout := must.Succeed(command.StdinPipe())(p.t), bufio.NewReader(must.Succeed(command.StdoutPipe())(p.t))
 	var stderr strings.Builder
 	command.Stderr = &stderr
-	must(0, command.Start())(p.t)
-	must(stdout.ReadString('\n'))(p.t)
+	must.Succeed(0, command.Start())(p.t)
+	must.Succeed(stdout.ReadString('\n'))(p.t)
 	return func() {
 		p.t.Helper()
 		_ = stdin.Close()
-		output := must(io.ReadAll(stdout))(p.t)
+		output := must.Succeed(io.ReadAll(stdout))(p.t)
 		var result struct{ Acknowledged, Lost, StallMilliseconds int }
 		if err := command.Wait(); err != nil || json.Unmarshal(output, &result) != nil || result.Acknowledged == 0 || result.Lost > 0 {
 			p.t.Fatalf("the writer: %v: %s %s", err, output, &stderr)
@@ -111,14 +112,14 @@ func (p probe) write() (finish func()) {
 func (c *cluster) intercept(way string) (stop func()) {
 	c.t.Helper()
 	p := c.newProbe("none")
-	ca := must(pki.NewAuthority("webhook", nil, time.Now()))(c.t)
-	pair := must(ca.Issue(pki.Profile{Hosts: []string{p.pod + "." + c.namespace + ".svc"}, Server: true}, time.Now()))(c.t)
+	ca := must.Succeed(pki.NewAuthority("webhook", nil, time.Now()))(c.t)
+	pair := must.Succeed(ca.Issue(pki.Profile{Hosts: []string{p.pod + "." + c.namespace + ".svc"}, Server: true}, time.Now()))(c.t)
 	p.upload("crt", string(pair.Chain.PEM()))
 	p.upload("key", string(pair.KeyPEM))
 	p.serve("webhook", "/tmp/crt", "/tmp/key")
 
 	configs, name := kube.AdmissionregistrationV1().MutatingWebhookConfigurations(), c.namespace+"-"+p.pod
-	must(configs.Create(c.t.Context(), &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: name}, Webhooks: []admissionv1.MutatingWebhook{{
+	must.Succeed(configs.Create(c.t.Context(), &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: name}, Webhooks: []admissionv1.MutatingWebhook{{
 		Name: "probe.example.com", SideEffects: new(admissionv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},
 		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: c.namespace}},
 		ObjectSelector:    &metav1.LabelSelector{MatchLabels: map[string]string{v1alpha1.LabelCluster: c.name}},

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 func (c *cluster) askSnapshot(name, destination string) {
@@ -49,7 +50,7 @@ func (c *cluster) destroy() {
 func TestRestoresThroughS3(t *testing.T) {
 	c := start(t, "")
 	s3 := c.s3("emptyDir: {}")
-	must(c.application().fill(40))(t)
+	must.Succeed(c.application().fill(40))(t)
 	check, keys := c.remember(), c.keys()
 	key, artifact := c.snapshot("first", "s3: {"+s3+", key: '/$(HOME) a/'}")
 	wantText(t, artifact.URI, "s3://backups/$(HOME) a/"+c.namespace+"/demo/first-")
@@ -108,7 +109,7 @@ func TestRestoresThroughAVolume(t *testing.T) {
 func TestASnapshotThatFailsSaysWhy(t *testing.T) {
 	c := start(t, "replicas: 1")
 	s3 := c.s3("emptyDir: {medium: Memory, sizeLimit: 1Mi}")
-	must(c.application().fill(4))(t)
+	must.Succeed(c.application().fill(4))(t)
 	c.kubectl("create", "secret", "generic", "wrong", "--from-literal=AWS_ACCESS_KEY_ID=tester", "--from-literal=AWS_SECRET_ACCESS_KEY=wrong")
 	c.askSnapshot("full", "s3: {"+s3+"}")
 	c.askSnapshot("wrong", "s3: {"+strings.Replace(s3, "name: s3", "name: wrong", 1)+"}")
@@ -128,7 +129,7 @@ func TestASnapshotOutlivesItsPod(t *testing.T) {
 	c := start(t, "replicas: 1, "+shared)
 	s3 := c.s3("emptyDir: {}")
 	app := c.application()
-	must(app.fill(20))(t)
+	must.Succeed(app.fill(20))(t)
 	app.serve("throttle", ":9000", "s3:9000")
 	c.askSnapshot("slow", "s3: {"+s3At(app.pod+":9000")+"}")
 	c.awaitSnapshot("slow", v1alpha1.SnapshotStarted, "Streaming")

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 func ours(resource string) schema.GroupVersionResource {
@@ -48,7 +49,7 @@ type cluster struct {
 func prepare(t *testing.T) *cluster {
 	t.Helper()
 	c := &cluster{t, "e2e-" + strings.ToLower(rand.Text()[:6]), "demo"}
-	must(kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+	must.Succeed(kube.CoreV1().Namespaces().Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
 		Name: c.namespace, Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
 	}}, metav1.CreateOptions{}))(t)
 	t.Cleanup(func() {
@@ -83,17 +84,17 @@ func (c *cluster) tryKubectl(stdin string, args ...string) (string, error) {
 
 func (c *cluster) kubectl(args ...string) string {
 	c.t.Helper()
-	return must(c.tryKubectl("", args...))(c.t)
+	return must.Succeed(c.tryKubectl("", args...))(c.t)
 }
 
 func (c *cluster) apply(format string, args ...any) {
 	c.t.Helper()
-	must(c.tryKubectl(fmt.Sprintf(format, args...), "apply", "-f", "-"))(c.t)
+	must.Succeed(c.tryKubectl(fmt.Sprintf(format, args...), "apply", "-f", "-"))(c.t)
 }
 
 func (c *cluster) create(spec string) {
 	c.t.Helper()
-	must(0, c.tryCreate(spec))(c.t)
+	must.Succeed(0, c.tryCreate(spec))(c.t)
 }
 
 func (c *cluster) tryCreate(spec string) error {
@@ -118,7 +119,7 @@ func (c *cluster) tryEdit(spec string) error {
 // edit merges YAML fields into the spec.
 func (c *cluster) edit(format string, args ...any) {
 	c.t.Helper()
-	must(0, c.tryEdit(fmt.Sprintf(format, args...)))(c.t)
+	must.Succeed(0, c.tryEdit(fmt.Sprintf(format, args...)))(c.t)
 }
 
 func (c *cluster) refuses(spec string, words ...string) {
@@ -133,9 +134,9 @@ func (c *cluster) request(annotation, target string) {
 
 func fetch[T any](c *cluster, kind schema.GroupVersionResource, name string) *T {
 	c.t.Helper()
-	object := must(anyKind.Resource(kind).Namespace(c.namespace).Get(c.t.Context(), name, metav1.GetOptions{}))(c.t)
+	object := must.Succeed(anyKind.Resource(kind).Namespace(c.namespace).Get(c.t.Context(), name, metav1.GetOptions{}))(c.t)
 	var typed T
-	return must(&typed, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed))(c.t)
+	return must.Succeed(&typed, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed))(c.t)
 }
 
 func (c *cluster) get() *v1alpha1.EtcdCluster {
@@ -182,7 +183,7 @@ func (c *cluster) unsettledBut(problem string) string {
 }
 
 func (c *cluster) pods() []corev1.Pod {
-	return must(kube.CoreV1().Pods(c.namespace).List(c.t.Context(), metav1.ListOptions{
+	return must.Succeed(kube.CoreV1().Pods(c.namespace).List(c.t.Context(), metav1.ListOptions{
 		LabelSelector: v1alpha1.LabelCluster + "=" + c.name + "," + v1alpha1.LabelMember,
 	}))(c.t).Items
 }
@@ -257,7 +258,7 @@ func (c *cluster) children() map[string]*unstructured.Unstructured {
 		if kind.Group == "cert-manager.io" && err != nil {
 			continue // It need not be installed.
 		}
-		for _, object := range must(list, err)(c.t).Items {
+		for _, object := range must.Succeed(list, err)(c.t).Items {
 			all[object.GetKind()+"/"+object.GetName()] = &object
 		}
 	}
@@ -297,7 +298,7 @@ func (c *cluster) tryEtcdctl(args ...string) (string, error) {
 
 func (c *cluster) etcdctl(args ...string) string {
 	c.t.Helper()
-	return must(c.tryEtcdctl(args...))(c.t)
+	return must.Succeed(c.tryEtcdctl(args...))(c.t)
 }
 
 // remember writes a key, and returns the check that it is still there.
@@ -335,7 +336,7 @@ func (c *cluster) destroyVolumes(names ...string) {
 func (c *cluster) revision() int64 {
 	c.t.Helper()
 	var answer struct{ Header struct{ Revision int64 } }
-	must(0, json.Unmarshal([]byte(c.etcdctl("get", "x", "-w", "json")), &answer))(c.t)
+	must.Succeed(0, json.Unmarshal([]byte(c.etcdctl("get", "x", "-w", "json")), &answer))(c.t)
 	return answer.Header.Revision
 }
 
@@ -347,5 +348,5 @@ func (c *cluster) follower() string {
 // obey runs the command at the end of a message.
 func (c *cluster) obey(message string) {
 	c.t.Helper()
-	must(run("", "sh", "-c", from(message, "kubectl ")))(c.t)
+	must.Succeed(run("", "sh", "-c", from(message, "kubectl ")))(c.t)
 }

@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 // These measure, and log what they find. They fail only on a wrong outcome.
@@ -32,7 +33,7 @@ func newFleet(t *testing.T, count int, spec string) fleet {
 		t.Skip("run make fleet")
 	}
 	eventually(t, func() string { // Deleting an earlier fleet would show in this one's figures.
-		return unless(!strings.Contains(must(run("", "kubectl", "get", "namespaces"))(t), "Terminating"), "namespaces are being deleted")
+		return unless(!strings.Contains(must.Succeed(run("", "kubectl", "get", "namespaces"))(t), "Terminating"), "namespaces are being deleted")
 	})
 	f := make(fleet, count)
 	for i := range f {
@@ -49,12 +50,12 @@ func (f fleet) await(kind, reason string, after map[string]int64) time.Time {
 		pending[c.namespace] = true
 	}
 	eventually(t, func() string { // The API server ends a watch that falls behind.
-		watch := must(anyKind.Resource(ours("etcdclusters")).Watch(t.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(60))}))(t)
+		watch := must.Succeed(anyKind.Resource(ours("etcdclusters")).Watch(t.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(60))}))(t)
 		defer watch.Stop()
 		for event := range watch.ResultChan() {
 			var cluster v1alpha1.EtcdCluster
 			if object, ok := event.Object.(runtime.Unstructured); ok {
-				must(0, runtime.DefaultUnstructuredConverter.FromUnstructured(object.UnstructuredContent(), &cluster))(t)
+				must.Succeed(0, runtime.DefaultUnstructuredConverter.FromUnstructured(object.UnstructuredContent(), &cluster))(t)
 			}
 			if got := meta.FindStatusCondition(cluster.Status.Conditions, kind); got != nil && got.Reason == reason && got.ObservedGeneration > after[cluster.Namespace] {
 				if delete(pending, cluster.Namespace); len(pending) == 0 {
@@ -83,7 +84,7 @@ func (f fleet) relabel(value string, timed fleet, meanwhile func()) time.Duratio
 	}
 	meanwhile()
 	took := timed.await(v1alpha1.MetadataApplied, "Applied", before).Sub(began)
-	must(0, edits.Wait())(t)
+	must.Succeed(0, edits.Wait())(t)
 	for _, c := range f {
 		c.wantKey("team", everywhere(value))
 	}
@@ -92,9 +93,9 @@ func (f fleet) relabel(value string, timed fleet, meanwhile func()) time.Duratio
 
 // scrape returns a metric of each Pod that a selector matches.
 func scrape(t *testing.T, namespace, selector, scheme, port, metric string) (values []float64) {
-	for _, pod := range must(kube.CoreV1().Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: selector}))(t).Items {
-		text := must(kube.CoreV1().Pods(namespace).ProxyGet(scheme, pod.Name, port, "/metrics", nil).DoRaw(t.Context()))(t)
-		values = append(values, must(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + metric + ` (.*)$`).FindSubmatch(text)[1]), 64))(t))
+	for _, pod := range must.Succeed(kube.CoreV1().Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: selector}))(t).Items {
+		text := must.Succeed(kube.CoreV1().Pods(namespace).ProxyGet(scheme, pod.Name, port, "/metrics", nil).DoRaw(t.Context()))(t)
+		values = append(values, must.Succeed(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + metric + ` (.*)$`).FindSubmatch(text)[1]), 64))(t))
 	}
 	return values
 }
@@ -109,7 +110,7 @@ func (f fleet) usage(what string) {
 		return scrape(t, "metacontroller", "app.kubernetes.io/instance=metacontroller", "http", "9999", metric)
 	}
 	versions := func() string {
-		return must(run("", "kubectl", "get", "etcdclusters,"+allKinds, "-A", "-o", "jsonpath={..metadata.resourceVersion}"))(t)
+		return must.Succeed(run("", "kubectl", "get", "etcdclusters,"+allKinds, "-A", "-o", "jsonpath={..metadata.resourceVersion}"))(t)
 	}
 	time.Sleep(10 * time.Second)
 	before, since := versions(), time.Now().Format(time.RFC3339)
@@ -123,7 +124,7 @@ func (f fleet) usage(what string) {
 	}
 	t.Logf("%s at rest: the hook's replicas use %q, and Metacontroller %q", what, describe(hook, hookCPU), describe(metacontroller, metacontrollerCPU))
 	wantSame(t, "resourceVersions", before, versions())
-	log := must(run("", "kubectl", "-n", "metacontroller", "logs", "metacontroller-0", "--since-time="+since))(t)
+	log := must.Succeed(run("", "kubectl", "-n", "metacontroller", "logs", "metacontroller-0", "--since-time="+since))(t)
 	wantSame(t, "writes", 0, strings.Count(log, `"Updating"`)+strings.Count(log, `"Creating"`))
 }
 
@@ -138,10 +139,10 @@ func TestFleetOfAHundred(t *testing.T) {
 	}
 	f.usage("100 clusters with Pending Pods")
 
-	replica := must(kube.CoreV1().Pods(hookNamespace).List(t.Context(), metav1.ListOptions{}))(t).Items[0].Name
+	replica := must.Succeed(kube.CoreV1().Pods(hookNamespace).List(t.Context(), metav1.ListOptions{}))(t).Items[0].Name
 	t.Logf("with one replica killed, a label took %s", f.relabel("d", f, func() {
 		time.Sleep(time.Second)
-		must(0, kube.CoreV1().Pods(hookNamespace).Delete(t.Context(), replica, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}))(t)
+		must.Succeed(0, kube.CoreV1().Pods(hookNamespace).Delete(t.Context(), replica, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}))(t)
 	}))
 }
 

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 func TestReplacesAnEmptiedVolume(t *testing.T) {
@@ -56,8 +57,8 @@ func TestReplacesTheLeaderOnRequestAndOnlyOnce(t *testing.T) {
 func TestReplacesACorruptMember(t *testing.T) {
 	c := start(t, "")
 	check, victim := c.remember(), c.member(1)
-	id := must(strconv.ParseUint(c.memberIDs()[victim], 16, 64))(t)
-	answer := must(c.application().try("post", c.get().Status.Endpoint+"/v3/maintenance/alarm", "/tls", fmt.Sprintf(`{"action":"ACTIVATE","alarm":"CORRUPT","memberID":"%d"}`, id)))(t)
+	id := must.Succeed(strconv.ParseUint(c.memberIDs()[victim], 16, 64))(t)
+	answer := must.Succeed(c.application().try("post", c.get().Status.Endpoint+"/v3/maintenance/alarm", "/tls", fmt.Sprintf(`{"action":"ACTIVATE","alarm":"CORRUPT","memberID":"%d"}`, id)))(t)
 	wantText(t, answer, "200 OK")
 	c.awaitReplaced(victim)
 	wantSame(t, "alarms", "", c.etcdctl("alarm", "list"))
@@ -113,7 +114,7 @@ func TestRecoversFromLostQuorum(t *testing.T) {
 			c.kubectl("annotate", "etcdcluster", c.name, v1alpha1.RequestRecoverFrom+"-")
 			eventually(t, func() string { return c.get().Status.SpentRecoverFrom })
 		}
-		must(run("", "sh", "-c", strings.Replace(command, "MEMBER", survivor, 1)))(t)
+		must.Succeed(run("", "sh", "-c", strings.Replace(command, "MEMBER", survivor, 1)))(t)
 		c.awaitReplaced(others...)
 		check(c)
 		latest(c)

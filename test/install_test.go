@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 // These tests change the installation, so they are not parallel, and put it back.
@@ -24,11 +25,11 @@ import (
 func reinstaller(t *testing.T) func(more ...string) {
 	t.Helper()
 	values := filepath.Join(t.TempDir(), "values.json")
-	must(0, os.WriteFile(values, []byte(must(run("", "helm", "get", "values", "etcd-hook", "-n", hookNamespace, "-o", "json"))(t)), 0o600))(t)
+	must.Succeed(0, os.WriteFile(values, []byte(must.Succeed(run("", "helm", "get", "values", "etcd-hook", "-n", hookNamespace, "-o", "json"))(t)), 0o600))(t)
 	install := func(more ...string) {
 		t.Helper()
-		must(run("", "helm", append([]string{"upgrade", "--install", "etcd-hook", "../deploy/chart", "-n", hookNamespace, "-f", values}, more...)...))(t)
-		must(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
+		must.Succeed(run("", "helm", append([]string{"upgrade", "--install", "etcd-hook", "../deploy/chart", "-n", hookNamespace, "-f", values}, more...)...))(t)
+		must.Succeed(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
 	}
 	t.Cleanup(func() { install() })
 	return install
@@ -47,7 +48,7 @@ func TestTheChartKeepsAndChangesCredentials(t *testing.T) {
 		var list struct {
 			Items []metav1.PartialObjectMetadata
 		}
-		must(0, json.Unmarshal([]byte(hook.kubectl("get", "-l", "etcdhook.io/hook", "-o", "json",
+		must.Succeed(0, json.Unmarshal([]byte(hook.kubectl("get", "-l", "etcdhook.io/hook", "-o", "json",
 			"deployments,pods,services,secrets,pdb,crds,clusterroles,compositecontrollers")), &list))(t)
 		for _, object := range list.Items {
 			if object.Labels["team"] != "platform" || object.Annotations["owner"] != "platform" || object.Kind == "Pod" && object.Annotations["scrape"] != "no" {
@@ -64,7 +65,7 @@ func TestTheChartKeepsAndChangesCredentials(t *testing.T) {
 		output, _ := stranger.try("post", "https://etcd-hook.etcd-hook.svc/sync", "", "{}")
 		return unless(strings.Contains(output, "401"), "a caller without the token got: %s", output)
 	})
-	wantText(t, must(stranger.try("post", "https://etcd-hook.etcd-hook.svc/metrics", "", ""))(t), "200 OK", "go_goroutines")
+	wantText(t, must.Succeed(stranger.try("post", "https://etcd-hook.etcd-hook.svc/metrics", "", ""))(t), "200 OK", "go_goroutines")
 
 	hook.kubectl("delete", "secret", "etcd-hook-token", "etcd-hook-tls")
 	install()
@@ -82,11 +83,11 @@ func TestClustersOutliveTheOperator(t *testing.T) {
 	c.create("")
 	c.settle()
 	finish := c.application().write()
-	must(run("", "helm", "uninstall", "etcd-hook", "-n", hookNamespace))(t)
+	must.Succeed(run("", "helm", "uninstall", "etcd-hook", "-n", hookNamespace))(t)
 	throughout(t, 5*time.Second, c.unsettled)
 	finish()
 
-	must(0, kube.CoreV1().Namespaces().Delete(t.Context(), c.namespace, metav1.DeleteOptions{}))(t)
+	must.Succeed(0, kube.CoreV1().Namespaces().Delete(t.Context(), c.namespace, metav1.DeleteOptions{}))(t)
 	eventually(t, func() string {
 		_, err := kube.CoreV1().Namespaces().Get(t.Context(), c.namespace, metav1.GetOptions{})
 		return unless(errors.IsNotFound(err), "the namespace is still there")
@@ -141,7 +142,7 @@ func TestClustersGoOnWithoutCertManagersCRDs(t *testing.T) {
 	c.create("replicas: 1")
 	c.settle()
 	serve := func(served bool) {
-		must(run("", "kubectl", "patch", "crd", "certificates.cert-manager.io", "--type=json",
+		must.Succeed(run("", "kubectl", "patch", "crd", "certificates.cert-manager.io", "--type=json",
 			"-p", fmt.Sprintf(`[{"op":"replace","path":"/spec/versions/0/served","value":%t}]`, served)))(t)
 		time.Sleep(12 * time.Second) // Metacontroller looks for kinds every 10 s.
 	}

@@ -92,16 +92,6 @@ func run(stdin, name string, args ...string) (string, error) {
 	return string(output), err
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
-
 // eventually waits until check has no complaint.
 func eventually(t *testing.T, check func() string) {
 	t.Helper()

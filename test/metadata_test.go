@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 const (
@@ -125,7 +126,7 @@ func TestMetadataSlotsAndPrecedence(t *testing.T) {
 
 func TestMetadataIsOnANewVolumeFromBirth(t *testing.T) {
 	c := start(t, "additionalMetadata: {volumeClaims: {labels: {app.kubernetes.io/name: a, app.kubernetes.io/instance: b, app.kubernetes.io/managed-by: c}}}")
-	watch := must(kube.CoreV1().PersistentVolumeClaims(c.namespace).Watch(t.Context(), metav1.ListOptions{
+	watch := must.Succeed(kube.CoreV1().PersistentVolumeClaims(c.namespace).Watch(t.Context(), metav1.ListOptions{
 		FieldSelector: "metadata.name=" + c.member(3), TimeoutSeconds: new(int64(patience.Seconds())),
 	}))(t)
 	defer watch.Stop()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 // releasedCommit wrote version 1 of the stored formats.
@@ -20,13 +21,13 @@ const faultyPatch = "3.5.18"
 // installReleased puts the released chart and image in place of those under test, until upgrade is called.
 func installReleased(t *testing.T) (upgrade func()) {
 	install, dir := reinstaller(t), t.TempDir()
-	must(run("", "sh", "-c", `git -C .. archive "$0" deploy/chart | tar -x -C "$1"`, releasedCommit, dir))(t)
-	must(run("", "helm", "upgrade", "etcd-hook", dir+"/deploy/chart", "-n", hookNamespace, "--reuse-values", "--set-string", "image.tag="+releasedCommit))(t)
-	must(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
+	must.Succeed(run("", "sh", "-c", `git -C .. archive "$0" deploy/chart | tar -x -C "$1"`, releasedCommit, dir))(t)
+	must.Succeed(run("", "helm", "upgrade", "etcd-hook", dir+"/deploy/chart", "-n", hookNamespace, "--reuse-values", "--set-string", "image.tag="+releasedCommit))(t)
+	must.Succeed(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
 	return func() {
 		install()
 		eventually(t, func() string { // Metacontroller would keep an old replica's answer to /customize for 20 minutes.
-			images := must(run("", "kubectl", "-n", hookNamespace, "get", "pods", "-o", "jsonpath={..spec.containers[*].image}"))(t)
+			images := must.Succeed(run("", "kubectl", "-n", hookNamespace, "get", "pods", "-o", "jsonpath={..spec.containers[*].image}"))(t)
 			return unless(!strings.Contains(images, releasedCommit), "an old replica still runs")
 		})
 	}

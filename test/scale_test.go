@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 func (c *cluster) scale(replicas int) {
@@ -105,7 +106,7 @@ func TestTheBudgetCountsOnlyVoters(t *testing.T) {
 		request := kube.CoreV1().RESTClient().Post().Namespace(c.namespace).Resource("pods").Name(name).SubResource("eviction")
 		return request.MaxRetries(0).Body(&policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: name}}).Do(t.Context()).Error()
 	}
-	must(0, evict(c.member(0)))(t)
+	must.Succeed(0, evict(c.member(0)))(t)
 	throughout(t, 5*time.Second, func() string { return unless(evict(c.member(1)) != nil, "a second voter was evicted") })
 	wantText(t, evict(c.member(1)).Error(), "disruption budget")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 var (
@@ -32,7 +33,7 @@ func TestSoak(t *testing.T) {
 		return members[random.IntN(len(members))].Name
 	}
 	deletePod := func(namespace string, args ...string) {
-		must(run("", "kubectl", append([]string{"-n", namespace, "delete", "pod", "--ignore-not-found", "--wait=false", "--grace-period=1"}, args...)...))(t)
+		must.Succeed(run("", "kubectl", append([]string{"-n", namespace, "delete", "pod", "--ignore-not-found", "--wait=false", "--grace-period=1"}, args...)...))(t)
 	}
 	// A volume goes only from a cluster that is whole, so a quorum's worth is always kept.
 	whenWhole := func(harm func(member string)) func() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 func TestAFullQuotaClearsItself(t *testing.T) {
@@ -38,7 +39,7 @@ func TestALargerQuotaFreesAClusterOfOne(t *testing.T) {
 func TestDefragmentsFollowersFirst(t *testing.T) {
 	c := start(t, "options: {quotaBackendBytes: 67108864, autoCompactionRetention: 2s}")
 	app := c.application()
-	must(app.fill(24))(t)
+	must.Succeed(app.fill(24))(t)
 	finish, leader := app.write(), c.get().Status.Leader
 	c.etcdctl("del", "--prefix", "fill/")
 	var log string
@@ -117,7 +118,7 @@ func TestTheSmallestVolumeDoesNotFill(t *testing.T) {
 func TestNoMemberGetsTooSmallAQuota(t *testing.T) {
 	c := start(t, "replicas: 1, storage: {size: 2Gi}")
 	c.shelf()
-	must(c.application().fill(300))(t)
+	must.Succeed(c.application().fill(300))(t)
 	path, _ := c.snapshot("large", "pvc: {claimName: backups}")
 	lives := c.lives()
 	c.edit("storage: {size: 1Gi}")
@@ -143,7 +144,7 @@ func TestADefragmentationWaitsForASnapshot(t *testing.T) {
 	c.s3("emptyDir: {}")
 	app := c.application()
 	c.edit("paused: true")
-	must(app.fill(120))(t)
+	must.Succeed(app.fill(120))(t)
 	c.etcdctl("del", "--prefix", "fill/")
 	c.etcdctl("compact", "--physical", fmt.Sprint(c.revision()))
 	c.remember()

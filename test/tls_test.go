@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
 )
 
@@ -55,7 +56,7 @@ func TestADefaultClusterIsClosedToStrangers(t *testing.T) {
 	wantText(t, app.read("/tls"), "200 OK")
 	wantText(t, c.etcdctl("endpoint", "health"), "is healthy")
 	peerPort := "https://demo-0.demo." + c.namespace + ".svc.cluster.local:2380/members"
-	wantText(t, must(app.try("post", peerPort, app.give("demo-peer-keys"), ""))(t), "200 OK")
+	wantText(t, must.Succeed(app.try("post", peerPort, app.give("demo-peer-keys"), ""))(t), "200 OK")
 
 	for who, attempt := range map[string][]string{
 		"no certificate":                  {c.get().Status.Endpoint + "/version", ""},
@@ -142,7 +143,7 @@ func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
 		"--from-literal=tls.crt="+string(old["tls.crt"]), "--from-literal=tls.key="+string(old["tls.key"]))
 	app, served := c.newProbe("old-trust"), c.secret("demo-server-keys")["tls.crt"]
 	hosts := []string{"*.demo." + c.namespace + ".svc.cluster.local", "demo-client." + c.namespace + ".svc.cluster.local"}
-	c.issue("server", must(pki.NewAuthority("users", nil, time.Now()))(t), pki.Profile{Hosts: hosts, Server: true}, time.Now())
+	c.issue("server", must.Succeed(pki.NewAuthority("users", nil, time.Now()))(t), pki.Profile{Hosts: hosts, Server: true}, time.Now())
 	c.edit("tls: {client: {serverSecretRef: {name: server}}}")
 	throughout(t, 5*time.Second, func() string {
 		return unless(slices.Equal(served, c.secret("demo-server-keys")["tls.crt"]), "it was swapped")
@@ -163,8 +164,8 @@ func TestALoginTokenOutlivesTheMembers(t *testing.T) {
 	c.settle()
 	app := c.application()
 	var login struct{ Token string }
-	answer := must(app.try("post", c.get().Status.Endpoint+"/v3/auth/authenticate", "/tls", `{"name":"root","password":"secret"}`))(t)
-	must(0, json.Unmarshal([]byte(from(answer, "{")), &login))(t)
+	answer := must.Succeed(app.try("post", c.get().Status.Endpoint+"/v3/auth/authenticate", "/tls", `{"name":"root","password":"secret"}`))(t)
+	must.Succeed(0, json.Unmarshal([]byte(from(answer, "{")), &login))(t)
 	for range 3 { // Enough entries that a new member gets a snapshot, and does not replay the login.
 		c.kubectl("exec", app.pod, "--", "sh", "-c", `for i in $(seq 50); do /tmp/probe post "$0" /tls "$1" "$2"; done`,
 			c.get().Status.Endpoint+"/v3/kv/put", readKey, login.Token)
@@ -190,16 +191,16 @@ func TestALoginTokenOutlivesTheMembers(t *testing.T) {
 // issue stores a certificate of the test's own CA as a user would.
 func (c *cluster) issue(name string, ca *pki.Authority, profile pki.Profile, at time.Time) {
 	c.t.Helper()
-	pair := must(ca.Issue(profile, at))(c.t)
+	pair := must.Succeed(ca.Issue(profile, at))(c.t)
 	secret := corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: metav1.ObjectMeta{Name: name},
 		Data: map[string][]byte{"tls.crt": pair.Chain.PEM(), "tls.key": pair.KeyPEM, "ca.crt": ca.Signer.Chain.PEM()}}
-	must(c.tryKubectl(string(must(yaml.Marshal(secret))(c.t)), "apply", "--server-side", "-f", "-"))(c.t)
+	must.Succeed(c.tryKubectl(string(must.Succeed(yaml.Marshal(secret))(c.t)), "apply", "--server-side", "-f", "-"))(c.t)
 }
 
 func TestUsesAndChecksTheUsersCertificates(t *testing.T) {
 	t.Parallel()
 	c := prepare(t)
-	ca, now := must(pki.NewAuthority("users", nil, time.Now()))(t), time.Now()
+	ca, now := must.Succeed(pki.NewAuthority("users", nil, time.Now()))(t), time.Now()
 	members := "*.demo." + c.namespace + ".svc.cluster.local"
 	server := pki.Profile{Hosts: []string{members, "demo-client." + c.namespace + ".svc.cluster.local"}, Server: true, Client: true}
 	c.create("tls: {client: {serverSecretRef: {name: demo-server-tls}, operatorClientSecretRef: {name: operator}}, peer: {secretRef: {name: demo-peer-tls}}}")

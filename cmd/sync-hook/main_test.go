@@ -19,17 +19,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/etcd-hook/etcd-hook/internal/golden"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
 )
 
 const examples = "../../deploy/examples/"
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func command(t *testing.T, stdin string, args ...string) (code int, stdout, stderr string) {
 	var out, errs strings.Builder
@@ -50,13 +44,13 @@ func TestRenderGolden(t *testing.T) {
 }
 
 func TestRenderTakesFilesAsPeopleKeepThem(t *testing.T) {
-	clean := string(must(os.ReadFile(examples + "minimal.yaml")))
+	clean := string(must.Get(os.ReadFile(examples + "minimal.yaml")))
 	_, want, _ := command(t, clean, "render", "-")
 	for name, file := range map[string]string{
-		"among others": "---\n" + string(must(os.ReadFile(examples+"snapshot.yaml"))) + "--- # ours\n" + clean + "---\n# nothing\n",
+		"among others": "---\n" + string(must.Get(os.ReadFile(examples+"snapshot.yaml"))) + "--- # ours\n" + clean + "---\n# nothing\n",
 		"CRLF":         strings.ReplaceAll("---\n"+clean+"---\n", "\n", "\r\n"),
 		"BOM":          "\ufeff" + clean,
-		"PowerShell":   must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"PowerShell":   must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
 		"JSON":         "{\n\t\"apiVersion\": \"etcdhook.io/v1alpha1\", \"kind\": \"EtcdCluster\",\n\t\"metadata\": {\"name\": \"demo\"}, \"spec\": {\"version\": \"v3.6.17\"}}",
 		"empty keys":   clean + "  storage:\n  additionalMetadata:\n    labels:\n",
 		"kubectl get": `apiVersion: v1
@@ -75,7 +69,7 @@ items:
 }
 
 func TestMistakesExitNonZeroAndNameTheCause(t *testing.T) {
-	clean := string(must(os.ReadFile(examples + "minimal.yaml")))
+	clean := string(must.Get(os.ReadFile(examples + "minimal.yaml")))
 	for cause, c := range map[string]struct {
 		stdin, args string
 		code        int
@@ -113,11 +107,11 @@ func TestHelpAndVersion(t *testing.T) {
 
 func TestServesHTTPSWithATokenAndShutsDown(t *testing.T) {
 	const token = "a-token-for-this-test"
-	ca, dir := must(pki.NewAuthority("test", nil, time.Now())), t.TempDir()
-	pair := must(ca.Issue(pki.Profile{Hosts: []string{"127.0.0.1"}, Server: true}, time.Now()))
+	ca, dir := must.Get(pki.NewAuthority("test", nil, time.Now())), t.TempDir()
+	pair := must.Get(ca.Issue(pki.Profile{Hosts: []string{"127.0.0.1"}, Server: true}, time.Now()))
 	args := []string{"serve", "--listen=127.0.0.1:0"}
 	for flag, content := range map[string][]byte{"tls-cert-file": pair.Chain.PEM(), "tls-key-file": pair.KeyPEM, "token-file": []byte(token + "\r\n")} {
-		must(0, os.WriteFile(filepath.Join(dir, flag), content, 0o600))
+		must.Do(os.WriteFile(filepath.Join(dir, flag), content, 0o600))
 		args = append(args, "--"+flag+"="+filepath.Join(dir, flag))
 	}
 	ctx, stop := context.WithCancel(t.Context())
@@ -125,14 +119,14 @@ func TestServesHTTPSWithATokenAndShutsDown(t *testing.T) {
 	exited := make(chan int)
 	go func() { exited <- run(ctx, args, streams{err: logged}) }()
 	var serving struct{ Address string }
-	must(0, json.NewDecoder(log).Decode(&serving))
+	must.Do(json.NewDecoder(log).Decode(&serving))
 	go func() { _, _ = io.Copy(io.Discard, log) }()
 
 	roots := x509.NewCertPool()
 	roots.AddCert(ca.Signer.Leaf())
 	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 	for bearer, want := range map[string]int{token: http.StatusOK, "wrong": http.StatusUnauthorized} {
-		request := must(http.NewRequestWithContext(ctx, http.MethodPost, fmt.Sprintf("https://%s/sync", serving.Address), must(os.Open("../../testdata/sync/new-cluster/request.json"))))
+		request := must.Get(http.NewRequestWithContext(ctx, http.MethodPost, fmt.Sprintf("https://%s/sync", serving.Address), must.Get(os.Open("../../testdata/sync/new-cluster/request.json"))))
 		request.Header.Set("Authorization", "Bearer "+bearer)
 		response, err := client.Do(request)
 		if err != nil || response.StatusCode != want {
@@ -154,7 +148,7 @@ func TestTheHeapStaysBelowTheContainersLimit(t *testing.T) {
 }
 
 func TestTheProgramHasNoKubernetesClient(t *testing.T) {
-	imports := string(must(exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()))
+	imports := string(must.Get(exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()))
 	if !strings.Contains(imports, "k8s.io/api/") || strings.Contains(imports, "client-go") || strings.Contains(imports, "controller-runtime") {
 		t.Errorf("it imports:\n%s", imports)
 	}

@@ -20,18 +20,12 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/etcd/etcdtest"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
 	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/store"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // rig is an agent with a real etcd and one destination.
 type rig struct {
@@ -54,7 +48,7 @@ func onBothStores(t *testing.T, test func(rig)) {
 			r.location.PVC = &v1alpha1.PVCLocation{ClaimName: "backups"}
 			if kind == "s3" {
 				backend := s3mem.New()
-				must(0, backend.CreateBucket("backups"))
+				must.Do(backend.CreateBucket("backups"))
 				server := httptest.NewTLSServer(gofakes3.New(backend).Server())
 				t.Cleanup(server.Close)
 				r.env[task.S3CA] = string(pki.Bundle{server.Certificate()}.PEM())
@@ -62,20 +56,20 @@ func onBothStores(t *testing.T, test func(rig)) {
 					Endpoint: server.URL, Bucket: "backups", Region: "test", ForcePathStyle: true, CredentialsSecretRef: &v1alpha1.NameRef{Name: "s3"},
 				}}
 			}
-			r.files = must(store.New(r.location, r.agent.SnapshotsDir, r.agent.Getenv))
+			r.files = must.Get(store.New(r.location, r.agent.SnapshotsDir, r.agent.Getenv))
 			test(r)
 		})
 	}
 }
 
 func (r rig) run(work task.Task) ([]byte, error) {
-	r.env[task.Variable] = string(must(json.Marshal(work)))
+	r.env[task.Variable] = string(must.Get(json.Marshal(work)))
 	return r.agent.Run(r.Context())
 }
 
 func (r rig) save(file string, keep int) (saved task.Saved) {
-	report := must(r.run(task.Task{Save: &task.Save{Endpoint: "https://" + r.member.Address, Destination: r.location, File: file, Keep: keep}}))
-	must(0, json.Unmarshal(report, &saved))
+	report := must.Get(r.run(task.Task{Save: &task.Save{Endpoint: "https://" + r.member.Address, Destination: r.location, File: file, Keep: keep}}))
+	must.Do(json.Unmarshal(report, &saved))
 	return saved
 }
 
@@ -95,7 +89,7 @@ func (r rig) fetchAs(path string, work task.Fetch) error {
 }
 
 func (r rig) put(name string, data []byte) {
-	must(0, r.files.Put(r.Context(), name, int64(len(data)), bytes.NewReader(data)))
+	must.Do(r.files.Put(r.Context(), name, int64(len(data)), bytes.NewReader(data)))
 }
 
 func (r rig) staged() []byte {
@@ -119,15 +113,15 @@ func sealed(body []byte) []byte {
 func TestASnapshotIsTakenOnceAndComesBackWhole(t *testing.T) {
 	onBothStores(t, func(r rig) {
 		for i := range 20 { // More than one part of an upload.
-			must(r.member.Client().Put(r.Context(), fmt.Sprint(i), strings.Repeat("x", 1<<20)))
+			must.Get(r.member.Client().Put(r.Context(), fmt.Sprint(i), strings.Repeat("x", 1<<20)))
 		}
 		first := r.save("a b/first.db", 0).Artifact
-		must(0, r.fetch("/a b/first.db", false))
+		must.Do(r.fetch("/a b/first.db", false))
 		want := v1alpha1.Artifact{URI: first.URI, SizeBytes: int64(len(r.staged())), Checksum: fmt.Sprintf("sha256:%x", sha256.Sum256(r.staged())), Revision: 21}
 		if first != want || !strings.HasSuffix(first.URI, "://backups/a b/first.db") || first.SizeBytes < 20<<20 {
 			r.Errorf("got %+v, want %+v", first, want)
 		}
-		must(r.member.Client().Put(r.Context(), "later", "x"))
+		must.Get(r.member.Client().Put(r.Context(), "later", "x"))
 		if again := r.save("a b/first.db", 0).Artifact; again.Checksum != first.Checksum {
 			r.Error("the snapshot was taken again")
 		}
@@ -144,7 +138,7 @@ func TestADamagedStreamNeverBecomesAFile(t *testing.T) {
 				r.wantError(r.files.Put(r.Context(), "d/x.db", int64(len(whole)), verify(bytes.NewReader(stream), int64(len(whole)))), "truncated or corrupt")
 			}
 		}
-		if names := must(r.files.List(r.Context(), "d")); len(names) > 0 {
+		if names := must.Get(r.files.List(r.Context(), "d")); len(names) > 0 {
 			r.Errorf("left behind: %v", names)
 		}
 	})
@@ -179,7 +173,7 @@ func TestRetentionAndLatest(t *testing.T) {
 			r.Error(saved.RetentionError)
 		}
 		want := []string{"manual-1.db", at(0, "earlier"), at(3, "mine"), at(4, "mine"), at(9, "mine")}
-		if got := must(r.files.List(r.Context(), "d")); !slices.Equal(got, want) || len(must(r.files.List(r.Context(), "d/below"))) != 1 {
+		if got := must.Get(r.files.List(r.Context(), "d")); !slices.Equal(got, want) || len(must.Get(r.files.List(r.Context(), "d/below"))) != 1 {
 			r.Errorf("got %v, want %v", got, want)
 		}
 		r.wantError(r.fetch("d/", true), "2 clusters have written")
@@ -189,11 +183,11 @@ func TestRetentionAndLatest(t *testing.T) {
 		}
 		r.wantError(of("absent"), `no snapshot of cluster "absent"`)
 		for uid, newest := range map[string]int{"mine": 9, "earlier": 0} {
-			if must(0, of(uid)); !bytes.HasPrefix(r.staged(), []byte(at(newest, uid))) {
+			if must.Do(of(uid)); !bytes.HasPrefix(r.staged(), []byte(at(newest, uid))) {
 				r.Errorf("latest is not the newest of %s", uid)
 			}
 		}
-		if must(0, r.fetch("d/below", true)); !bytes.HasPrefix(r.staged(), []byte("below/")) {
+		if must.Do(r.fetch("d/below", true)); !bytes.HasPrefix(r.staged(), []byte("below/")) {
 			r.Error("the one cluster of a folder needs no ID")
 		}
 	})
@@ -206,7 +200,7 @@ func TestDefragmentLeavesALeaderAlone(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	work.EvenLeader = true
-	must(0, Agent{}.defragment(t.Context(), work))
+	must.Do(Agent{}.defragment(t.Context(), work))
 }
 
 func TestDefragmentLeavesASnapshotAlone(t *testing.T) {
@@ -214,12 +208,12 @@ func TestDefragmentLeavesASnapshotAlone(t *testing.T) {
 	_, tlsDir := member.Secure(t)
 	member.Start(t)
 	for i := range 30 { // More than the buffers between the two ends take.
-		must(member.Client().Put(t.Context(), fmt.Sprint(i), strings.Repeat("x", 1<<20)))
+		must.Get(member.Client().Put(t.Context(), fmt.Sprint(i), strings.Repeat("x", 1<<20)))
 	}
 	agent, work := Agent{RootTLSDir: tlsDir}, task.Defragment{Endpoint: "https://" + member.Address, EvenLeader: true}
-	conn := must(agent.dial(work.Endpoint))
+	conn := must.Get(agent.dial(work.Endpoint))
 	defer func() { _ = conn.Close() }()
-	must(must(pb.NewMaintenanceClient(conn).Snapshot(t.Context(), &pb.SnapshotRequest{})).Recv())
+	must.Get(must.Get(pb.NewMaintenanceClient(conn).Snapshot(t.Context(), &pb.SnapshotRequest{})).Recv())
 	if err := agent.defragment(t.Context(), work); err == nil || !strings.Contains(err.Error(), "streaming a snapshot") {
 		t.Errorf("got %v", err)
 	}
@@ -229,9 +223,9 @@ func TestPrimeStopsEtcdOnceItHasTheData(t *testing.T) {
 	agent := Agent{VolumeDir: t.TempDir(), Getenv: func(string) string { return "a=http://127.0.0.1:2380" }}
 	command := []string{"/bin/sh", "-c", `echo "$0" >&2; echo '{"msg":"applied snapshot"}' >&2; exec sleep 600`, "--listen-client-urls=https://0.0.0.0:2379"}
 	var log strings.Builder
-	if must(0, agent.Prime(t.Context(), command, &log)); !strings.HasPrefix(log.String(), "--listen-client-urls=https://127.0.0.1:2379\n") {
+	if must.Do(agent.Prime(t.Context(), command, &log)); !strings.HasPrefix(log.String(), "--listen-client-urls=https://127.0.0.1:2379\n") {
 		t.Errorf("the first run logged %q", &log)
 	}
-	must(0, os.MkdirAll(filepath.Join(agent.VolumeDir, task.DataDir, "member", "wal"), 0o700))
-	must(0, agent.Prime(t.Context(), []string{"/absent"}, io.Discard))
+	must.Do(os.MkdirAll(filepath.Join(agent.VolumeDir, task.DataDir, "member", "wal"), 0o700))
+	must.Do(agent.Prime(t.Context(), []string{"/absent"}, io.Discard))
 }

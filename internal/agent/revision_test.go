@@ -12,6 +12,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/etcd-hook/etcd-hook/internal/etcd/etcdtest"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
@@ -21,7 +22,7 @@ func runIn(t *testing.T, agent Agent, folder string, snapshotCount uint64, check
 	member.Config.Dir, member.Config.SnapshotCount = filepath.Join(agent.VolumeDir, folder), snapshotCount
 	defer member.Start(t).Stop()
 	check(member.Client())
-	return must(member.Client().Put(t.Context(), folder, "x")).Header.Revision
+	return must.Get(member.Client().Put(t.Context(), folder, "x")).Header.Revision
 }
 
 func TestTheRevisionIsRaisedOnceAndWatchersStartAfresh(t *testing.T) {
@@ -32,10 +33,10 @@ func TestTheRevisionIsRaisedOnceAndWatchersStartAfresh(t *testing.T) {
 	}
 	before := runIn(t, agent, task.DataDir, 1, func(*clientv3.Client) {})
 	for _, want := range []int64{5001, 5002} {
-		must(0, agent.raiseSurvivor(5000))
+		must.Do(agent.raiseSurvivor(5000))
 		got := runIn(t, agent, task.DataDir, 1000, func(client *clientv3.Client) {
 			event := <-client.Watch(t.Context(), "lost", clientv3.WithRev(before+10))
-			if !errors.Is(event.Err(), rpctypes.ErrCompacted) || must(client.Get(t.Context(), "", clientv3.WithPrefix())).Count != 1 {
+			if !errors.Is(event.Err(), rpctypes.ErrCompacted) || must.Get(client.Get(t.Context(), "", clientv3.WithPrefix())).Count != 1 {
 				t.Errorf("a watch from a lost revision got %+v", event)
 			}
 		})
@@ -48,15 +49,15 @@ func TestTheRevisionIsRaisedOnceAndWatchersStartAfresh(t *testing.T) {
 func TestInstallGivesAFreshRevisionAndNeverReplacesData(t *testing.T) {
 	agent, least := Agent{VolumeDir: t.TempDir()}, task.FreshRevision(0, time.Now())
 	runIn(t, agent, task.StagingData, 1, func(*clientv3.Client) {})
-	must(0, agent.install())
-	must(0, os.MkdirAll(filepath.Join(agent.VolumeDir, task.StagingData), 0o700))
-	must(0, agent.install())
+	must.Do(agent.install())
+	must.Do(os.MkdirAll(filepath.Join(agent.VolumeDir, task.StagingData), 0o700))
+	must.Do(agent.install())
 	revision := runIn(t, agent, task.DataDir, 1, func(client *clientv3.Client) {
-		if must(client.Get(t.Context(), task.StagingData)).Count != 1 {
+		if must.Get(client.Get(t.Context(), task.StagingData)).Count != 1 {
 			t.Error("the restored key is gone")
 		}
 	})
-	if revision <= least || len(must(os.ReadDir(agent.VolumeDir))) != 1 {
+	if revision <= least || len(must.Get(os.ReadDir(agent.VolumeDir))) != 1 {
 		t.Errorf("revision %d, want above %d, and nothing left of the staging", revision, least)
 	}
 }

@@ -6,22 +6,17 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/etcd-hook/etcd-hook/internal/must"
 )
 
 var now = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestALeafOfARotatedCAIsAcceptedByWhoeverTrustsAnEarlierOne(t *testing.T) {
-	first := must(NewAuthority("test", nil, now))
-	second := must(first.Rotate("test", now))
-	third := must(second.Rotate("test", now))
-	pair := must(third.Issue(Profile{Client: true}, now))
+	first := must.Get(NewAuthority("test", nil, now))
+	second := must.Get(first.Rotate("test", now))
+	third := must.Get(second.Rotate("test", now))
+	pair := must.Get(third.Issue(Profile{Client: true}, now))
 	for i, ca := range []*Authority{first, second, third} {
 		options := x509.VerifyOptions{Roots: x509.NewCertPool(), Intermediates: x509.NewCertPool(), CurrentTime: now, KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}
 		options.Roots.AddCert(ca.Signer.Leaf())
@@ -30,7 +25,7 @@ func TestALeafOfARotatedCAIsAcceptedByWhoeverTrustsAnEarlierOne(t *testing.T) {
 			t.Errorf("CA %d: %v", i, err)
 		}
 	}
-	if stranger := must(NewAuthority("test", nil, now)); len(stranger.Signer.Chain.Vouching(pair)) > 0 {
+	if stranger := must.Get(NewAuthority("test", nil, now)); len(stranger.Signer.Chain.Vouching(pair)) > 0 {
 		t.Error("a stranger vouches")
 	}
 	if kept := third.Drop(third.Signer.Chain.Fingerprints()); len(kept.Signer.Chain) != 1 || kept.Signer.Leaf() != third.Signer.Leaf() || len(kept.Cross) > 0 {
@@ -39,8 +34,8 @@ func TestALeafOfARotatedCAIsAcceptedByWhoeverTrustsAnEarlierOne(t *testing.T) {
 }
 
 func TestALeafIsRenewedWithAThirdOfItsLifeLeft(t *testing.T) {
-	ca, profile := must(NewAuthority("test", nil, now)), Profile{Hosts: []string{"a.example.com", "::1"}, Server: true}
-	pair := must(ca.Issue(profile, now))
+	ca, profile := must.Get(NewAuthority("test", nil, now)), Profile{Hosts: []string{"a.example.com", "::1"}, Server: true}
+	pair := must.Get(ca.Issue(profile, now))
 	if !ca.Current(pair, profile, now.AddDate(0, 0, 240)) || ca.Current(pair, profile, now.AddDate(0, 0, 245)) {
 		t.Error("want a renewal after 243 days")
 	}
@@ -50,7 +45,7 @@ func TestALeafIsRenewedWithAThirdOfItsLifeLeft(t *testing.T) {
 }
 
 func TestCheckSaysWhatIsWrong(t *testing.T) {
-	pair := must(must(NewAuthority("test", nil, now)).Issue(Profile{Hosts: []string{"*.a.example.com", "one.b.example.com"}, Server: true}, now))
+	pair := must.Get(must.Get(NewAuthority("test", nil, now)).Issue(Profile{Hosts: []string{"*.a.example.com", "one.b.example.com"}, Server: true}, now))
 	for want, err := range map[string]error{
 		"<nil>":                        Profile{Hosts: []string{"*.a.example.com", "x.a.example.com"}, Server: true}.Check(pair, now),
 		"it expired at 2031-01-01":     Profile{}.Check(pair, now.AddDate(2, 0, 0)),

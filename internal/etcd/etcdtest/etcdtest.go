@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
 )
 
@@ -28,18 +29,10 @@ type Member struct {
 	Stop func()
 }
 
-func must[T any](t testing.TB, value T, err error) T {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return value
-}
-
 // FreeAddress returns a loopback address that nothing listens on.
 func FreeAddress(t testing.TB) string {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	defer func() { _ = must(t, listener, err).Close() }()
+	defer func() { _ = must.Get(listener, err).Close() }()
 	return listener.Addr().String()
 }
 
@@ -59,12 +52,12 @@ func New(t testing.TB, name string) *Member {
 // Secure makes the client port want mutual TLS, and returns root's credentials, also as files in dir.
 func (m *Member) Secure(t testing.TB) (creds *etcd.Credentials, dir string) {
 	ca, err := pki.NewAuthority("test", nil, time.Now())
-	must(t, ca, err)
+	must.Do(err)
 	write := func(profile pki.Profile) (*etcd.Credentials, string) {
 		pair, err := ca.Issue(profile, time.Now())
-		creds, dir := &etcd.Credentials{CA: ca.Signer.Chain.PEM(), Cert: must(t, pair, err).Chain.PEM(), Key: pair.KeyPEM}, t.TempDir()
+		creds, dir := &etcd.Credentials{CA: ca.Signer.Chain.PEM(), Cert: must.Get(pair, err).Chain.PEM(), Key: pair.KeyPEM}, t.TempDir()
 		for name, data := range map[string][]byte{"ca.crt": creds.CA, "tls.crt": creds.Cert, "tls.key": creds.Key} {
-			must(t, 0, os.WriteFile(filepath.Join(dir, name), data, 0o600))
+			must.Do(os.WriteFile(filepath.Join(dir, name), data, 0o600))
 		}
 		return creds, dir
 	}
@@ -78,7 +71,7 @@ func (m *Member) Secure(t testing.TB) (creds *etcd.Credentials, dir string) {
 // Launch starts the member, and does not wait for a quorum.
 func (m *Member) Launch(t testing.TB) {
 	server, err := embed.StartEtcd(m.Config)
-	m.Etcd, m.Stop = must(t, server, err), sync.OnceFunc(func() {
+	m.Etcd, m.Stop = must.Get(server, err), sync.OnceFunc(func() {
 		server.Server.HardStop()
 		server.Close()
 	})
