@@ -19,15 +19,15 @@ test:
 	go test ./...
 
 golden:
-	go test ./cmd/sync-hook ./internal/sim ./sync -run 'Golden|Flows' -update
+	go test ./cmd/sync-hook ./test/sim ./sync -run 'Golden|Flows' -update
 
 SEEDS ?= 20000
 SEED  ?= 1
 sim:
-	go test ./internal/sim -run TestSeeds -timeout 0 -v -seeds $(SEEDS) -seed $(SEED)
+	go test ./test/sim -run TestSeeds -timeout 0 -v -seeds $(SEEDS) -seed $(SEED)
 
 guards:
-	go test ./internal/sim -run TestEachGuardIsNeeded -timeout 0 -v -guards
+	go test ./test/sim -run TestEachGuardIsNeeded -timeout 0 -v -guards
 
 fuzz:
 	go test ./sync -run '^$$' -fuzz FuzzSync -fuzztime 2m -fuzzminimizetime 2s

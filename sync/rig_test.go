@@ -22,7 +22,7 @@ import (
 // captureTime is soon after the requests in testdata were captured.
 var captureTime = time.Date(2027, 1, 2, 9, 30, 0, 0, time.UTC)
 
-// fixedEtcd answers with one view, and records what it is asked. internal/sim has the strict model.
+// fixedEtcd answers with one view, and records what it is asked. test/sim has the strict model.
 type fixedEtcd struct {
 	view  etcd.View
 	calls *strings.Builder

@@ -25,7 +25,7 @@ func TestSeeds(t *testing.T) {
 				w, err := Play(seed)
 				syncs.Add(uint64(w.controller.syncs))
 				if err != nil {
-					t.Errorf("%s\nseed %d: %v\nTo play it again: go test ./internal/sim -run TestSeeds -seeds 1 -seed %[2]d", w.Transcript(), seed, err)
+					t.Errorf("%s\nseed %d: %v\nTo play it again: go test ./test/sim -run TestSeeds -seeds 1 -seed %[2]d", w.Transcript(), seed, err)
 				}
 			}
 		})
