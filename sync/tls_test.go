@@ -83,7 +83,7 @@ func TestAStrangersSecretIsNeverTakenForTheCA(t *testing.T) {
 	}
 }
 
-func TestEachCertificateOpensOnlyItsDoor(t *testing.T) {
+func TestEachCertificateOpensOnlyItsPort(t *testing.T) {
 	v := newVault()
 	v.settle(t)
 	for role, want := range map[children.SecretRole]struct {

@@ -29,14 +29,14 @@ func serve(ctx context.Context, args []string, std streams) error {
 	image := flags.String("image", "etcd-hook:"+version, "this program's image, for snapshot, restore and defragmentation Pods")
 	certManager := flags.Bool("cert-manager", false, "let clusters use cert-manager; a DecoratorController must call /decorate for their Certificates")
 	drain := flags.Duration("shutdown-delay", 0, "how long to go on serving after SIGTERM, while a Service takes this Pod out")
-	var door metacontroller.Door
-	flags.StringVar(&door.CertFile, "tls-cert-file", "", "PEM certificate to serve; read again when it changes")
-	flags.StringVar(&door.KeyFile, "tls-key-file", "", "its key")
-	flags.StringVar(&door.TokenFile, "token-file", "", "file with the bearer token that callers must present; read again when it changes")
+	var credentials metacontroller.CredentialFiles
+	flags.StringVar(&credentials.CertFile, "tls-cert-file", "", "PEM certificate to serve; read again when it changes")
+	flags.StringVar(&credentials.KeyFile, "tls-key-file", "", "its key")
+	flags.StringVar(&credentials.TokenFile, "token-file", "", "file with the bearer token that callers must present; read again when it changes")
 	if err := parse(flags, serveHelp, args, 0, std); err != nil {
 		return err
 	}
-	listener, err := door.Listen(ctx, *listen)
+	listener, err := credentials.Listen(ctx, *listen)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func serve(ctx context.Context, args []string, std streams) error {
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	hook := sync.New(sync.Config{Etcd: etcd.NewClient(), Image: *image, CertManager: *certManager, Now: time.Now, Log: log, Metrics: metrics})
 	server := &http.Server{
-		Handler:           metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics, Token: door.Token()}),
+		Handler:           metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics, Token: credentials.Token()}),
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, WriteTimeout: 30 * time.Second,
 		IdleTimeout: 2 * time.Minute, // longer than the caller's, so that it is the one to hang up

@@ -18,32 +18,32 @@ const (
 	rereadAfter = 2 * time.Second
 )
 
-// Door names the files that keep strangers from calling the hook.
-type Door struct{ CertFile, KeyFile, TokenFile string }
+// CredentialFiles names the files with which the hook serves TLS and authenticates its callers.
+type CredentialFiles struct{ CertFile, KeyFile, TokenFile string }
 
-// Listen opens the address, and refuses one that others can reach unless the door is locked.
-func (d Door) Listen(ctx context.Context, address string) (net.Listener, error) {
+// Listen opens the address, and refuses one that others can reach unless it has both TLS and a token.
+func (f CredentialFiles) Listen(ctx context.Context, address string) (net.Listener, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("--listen: %w", err)
 	}
-	if (d.CertFile == "") != (d.KeyFile == "") {
+	if (f.CertFile == "") != (f.KeyFile == "") {
 		return nil, errors.New("--tls-cert-file and --tls-key-file go together")
 	}
-	if !resolved.IP.IsLoopback() && (d.CertFile == "" || d.TokenFile == "") {
+	if !resolved.IP.IsLoopback() && (f.CertFile == "" || f.TokenFile == "") {
 		return nil, fmt.Errorf("%s is not a loopback address, so it needs --tls-cert-file, --tls-key-file and --token-file", address)
 	}
-	if token := d.Token(); token != nil {
+	if token := f.Token(); token != nil {
 		if _, err := token(); err != nil {
 			return nil, err
 		}
 	}
-	certificate := reread(d.readCertificate)
-	if _, err := certificate(); err != nil && d.CertFile != "" {
+	certificate := reread(f.readCertificate)
+	if _, err := certificate(); err != nil && f.CertFile != "" {
 		return nil, err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", resolved.String())
-	if err != nil || d.CertFile == "" {
+	if err != nil || f.CertFile == "" {
 		return listener, err
 	}
 	// HTTP/1.1 only: with HTTP/2, one connection would carry every call to one replica.
@@ -53,8 +53,8 @@ func (d Door) Listen(ctx context.Context, address string) (net.Listener, error) 
 	}), nil
 }
 
-func (d Door) readCertificate() (*tls.Certificate, error) {
-	pair, err := tls.LoadX509KeyPair(d.CertFile, d.KeyFile)
+func (f CredentialFiles) readCertificate() (*tls.Certificate, error) {
+	pair, err := tls.LoadX509KeyPair(f.CertFile, f.KeyFile)
 	if err != nil {
 		return nil, fmt.Errorf("--tls-cert-file and --tls-key-file: %w", err)
 	}
@@ -62,12 +62,12 @@ func (d Door) readCertificate() (*tls.Certificate, error) {
 }
 
 // Token returns the function for Options.Token.
-func (d Door) Token() func() (string, error) {
-	if d.TokenFile == "" {
+func (f CredentialFiles) Token() func() (string, error) {
+	if f.TokenFile == "" {
 		return nil
 	}
 	return reread(func() (string, error) {
-		data, err := os.ReadFile(d.TokenFile)
+		data, err := os.ReadFile(f.TokenFile)
 		if err != nil {
 			return "", fmt.Errorf("--token-file: %w", err)
 		}
