@@ -5,6 +5,7 @@ import (
 	"net"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/metadata"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
@@ -29,22 +30,34 @@ type certificateSpec struct {
 	} `json:"secretTemplate"`
 }
 
-// Certificate asks cert-manager for the certificate that goes into one of the cluster's Secrets.
-func (s *Set) Certificate(role SecretRole, issuer v1alpha1.IssuerRef, profile pki.Profile) {
-	name := s.IssuedName(role)
-	s.certificate(name, issuer, profile, s.observed.Certificates[name].Metadata())
+// Certificate asks cert-manager for a certificate that goes into one of the cluster's Secrets.
+type Certificate struct {
+	// Name is also that of the Secret which cert-manager fills.
+	Name    string
+	Issuer  v1alpha1.IssuerRef
+	Profile pki.Profile
 }
 
-// AwaitCertificate counts a Certificate that another controller declares among the children whose metadata must be right.
-func (s *Set) AwaitCertificate(role SecretRole, issuer v1alpha1.IssuerRef, profile pki.Profile, observed *mc.Meta) {
+// Certificate declares a Certificate.
+func (s *Set) Certificate(wanted Certificate) {
+	s.certificate(wanted, s.observed.Certificates[wanted.Name].Metadata())
+}
+
+// AwaitCertificate counts a Certificate that another controller declares among the children whose metadata must be
+// right.
+func (s *Set) AwaitCertificate(wanted Certificate, observed *mc.Meta) {
 	count := len(s.children)
-	s.certificate(s.IssuedName(role), issuer, profile, observed)
-	s.children, s.slots = s.children[:count], s.slots[:count]
+	s.certificate(wanted, observed)
+	s.children, s.scopes = s.children[:count], s.scopes[:count]
 }
 
-func (s *Set) certificate(name string, issuer v1alpha1.IssuerRef, profile pki.Profile, observed *mc.Meta) {
+func (s *Set) certificate(wanted Certificate, observed *mc.Meta) {
+	name, issuer, profile := wanted.Name, wanted.Issuer, wanted.Profile
 	issuer.Kind = cmp.Or(issuer.Kind, "Issuer")
-	spec := certificateSpec{SecretName: name, CommonName: profile.CommonName, IssuerRef: issuer, Usages: []string{"digital signature", "client auth"}}
+	spec := certificateSpec{
+		SecretName: name, CommonName: profile.CommonName, IssuerRef: issuer,
+		Usages: []string{"digital signature", "client auth"},
+	}
 	if profile.Server {
 		spec.Usages = append(spec.Usages, "server auth")
 	}
@@ -57,6 +70,6 @@ func (s *Set) certificate(name string, issuer v1alpha1.IssuerRef, profile pki.Pr
 	}
 	spec.Subject.Organizations = []string{"etcd"}
 	spec.PrivateKey.Algorithm = "ECDSA"
-	spec.SecretTemplate.Labels, spec.SecretTemplate.Annotations = s.metadata.merge(slotSecrets, own{}, observed)
-	s.add(slotSecrets, object("cert-manager.io/v1", "Certificate", name, spec), own{}, observed)
+	spec.SecretTemplate.Labels, spec.SecretTemplate.Annotations = s.metadata.Merge(metadata.Secrets, metadata.Own{}, observed)
+	s.add(metadata.Secrets, KindCertificate.object(name, spec), metadata.Own{}, observed)
 }

@@ -2,23 +2,18 @@ package children
 
 import (
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/metadata"
+	"github.com/etcd-hook/etcd-hook/children/record"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
-// Volume says whose data is on a member's PVC. All but Name are empty until the member has started.
-type Volume struct {
-	Name, MemberID, ClusterID, Version string
-	Started                            bool
-}
-
 // Claim declares a member's PVC.
-func (s *Set) Claim(volume Volume) {
-	storage, observed := s.cluster.Spec.Storage, s.observed.Claims[volume.Name]
+func (s *Set) Claim(name string, facts record.Claim) {
+	storage, observed := s.cluster.Spec.Storage, s.observed.Claims[name]
 	wanted := corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: storage.Size}}
-	claim := object("v1", "PersistentVolumeClaim", volume.Name, corev1.PersistentVolumeClaimSpec{
+	claim := KindClaim.object(name, corev1.PersistentVolumeClaimSpec{
 		AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
 		StorageClassName: storage.StorageClassName,
 		Resources:        wanted,
@@ -26,36 +21,31 @@ func (s *Set) Claim(volume Volume) {
 	claim.Metadata.OwnerReferences = s.retention(observed.Metadata())
 	var repeated mc.Fields
 	if observed != nil {
-		repeated = mc.Repeat(&observed.Meta, observed.Spec)
+		repeated = mc.Repeat(&observed.Meta, observed.Spec.Fields)
 		claim.Spec = repeated
 	}
-	settled := s.add(slotVolumeClaims, claim, own{
-		labels: map[string]string{v1alpha1.LabelMember: volume.Name},
-		annotations: map[string]string{
-			NoteMemberID: volume.MemberID, NoteClusterID: volume.ClusterID, NoteVersion: volume.Version,
-			NoteStarted: flag(volume.Started && volume.MemberID == ""),
-		},
-	}, observed.Metadata())
+	own := metadata.Own{Labels: map[string]string{v1alpha1.LabelMember: name}, Annotations: facts.Encode()}
+	if !s.add(metadata.VolumeClaims, claim, own, observed.Metadata()) {
+		return
+	}
 
 	// The API server may refuse the size, and the rest of the update with it. So it goes in an update of its own.
-	if settled && observed.Status.Phase == corev1.ClaimBound && storage.Size.Cmp(Requested(observed)) > 0 &&
-		retainerOf(observed.OwnerReferences) == retainerOf(claim.Metadata.OwnerReferences) {
+	mustGrow := observed.Status.Phase == corev1.ClaimBound && storage.Size.Cmp(observed.Spec.Requested) > 0
+	ownersAreRight := retainerOf(observed.OwnerReferences) == retainerOf(claim.Metadata.OwnerReferences)
+	if mustGrow && ownersAreRight {
 		repeated.Set("resources", wanted)
 	}
 }
 
-// Requested returns the size that a PVC asks for.
-func Requested(claim *Claim) resource.Quantity {
-	var resources corev1.VolumeResourceRequirements
-	claim.Spec.Get("resources", &resources)
-	return resources.Requests[corev1.ResourceStorage]
-}
-
 // DeclaredClass returns the StorageClass that the hook asked for when it made a PVC, or nil for the default one.
-func DeclaredClass(claim *Claim) (class *string) {
-	mc.Repeat(&claim.Meta, claim.Spec).Get("storageClassName", &class)
-	return class
+func DeclaredClass(claim *Claim) *string {
+	if !claim.DeclaresField("storageClassName") {
+		return nil
+	}
+	return claim.Spec.StorageClassName
 }
 
 // MadeByHook reports whether the hook created a PVC. Of one that it has adopted, it never declares the access modes.
-func MadeByHook(claim *Claim) bool { return mc.Repeat(&claim.Meta, claim.Spec)["accessModes"] != nil }
+func MadeByHook(claim *Claim) bool {
+	return claim.DeclaresField("accessModes") && claim.Spec.Fields["accessModes"] != nil
+}

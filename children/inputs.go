@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/pod"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -17,7 +18,7 @@ func Inputs(inputs v1alpha1.PodInputs) string {
 	if inputs.Spread == v1alpha1.SpreadPreferred {
 		inputs.Spread = ""
 	}
-	if inputs.ImageRepository == defaultRepository {
+	if inputs.ImageRepository == pod.DefaultRepository {
 		inputs.ImageRepository = ""
 	}
 	var fields mc.Fields

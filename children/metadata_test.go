@@ -11,29 +11,35 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/metadata"
+	"github.com/etcd-hook/etcd-hook/children/record"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
 type annotations = map[string]v1alpha1.AnnotationValue
 
 // store declares a Pod with these annotations, and returns it as Metacontroller would leave it.
-func store(t *testing.T, declared annotations, observed *Pod) (*Pod, []Refusal) {
+func store(t *testing.T, declared annotations, observed *Pod) (*Pod, []metadata.Refusal) {
 	t.Helper()
 	cluster := &v1alpha1.EtcdCluster{}
 	cluster.Name, cluster.Spec.AdditionalMetadata.Annotations = "demo", declared
 	cluster.Spec.Default()
 	set := NewSet(cluster, &Objects{Pods: mc.Group[*Pod]{"demo-0": observed}}, &Objects{})
-	set.Pod(MemberPod{Name: "demo-0", Version: "3.6.17"})
+	set.Pod(MemberPod{Name: "demo-0", Record: record.Pod{Version: "3.6.17"}})
 	child := set.Children()[0]
 	lastApplied, err := json.Marshal(json.RawMessage(mc.Encode(child))) // escapes as Metacontroller does
 	if err != nil {
 		t.Fatal(err)
 	}
-	pod := &Pod{Meta: mc.Meta{Labels: child.Metadata.Labels, Annotations: child.Metadata.Annotations.With(mc.Keys{{Name: mc.LastAppliedAnnotation, Value: string(lastApplied)}})}}
-	if size := rawSize(pod.Annotations); size > apivalidation.TotalAnnotationSizeLimitB {
+	stored := &Pod{Meta: mc.Meta{Labels: child.Metadata.Labels, Annotations: child.Metadata.Annotations.With(mc.Keys{{Name: mc.LastAppliedAnnotation, Value: string(lastApplied)}})}}
+	size := 0
+	for _, key := range stored.Annotations {
+		size += len(key.Name) + len(key.Value)
+	}
+	if size > apivalidation.TotalAnnotationSizeLimitB {
 		t.Fatalf("the API server would refuse %d bytes of annotations", size)
 	}
-	return pod, set.Refused()
+	return stored, set.Refused()
 }
 
 func repeat(text string, count int) v1alpha1.AnnotationValue {
@@ -46,7 +52,7 @@ func TestAnnotationsAlwaysFit(t *testing.T) {
 		for i := range 12 {
 			declared[fmt.Sprint("big", i)] = repeat(text, 10_000)
 		}
-		if pod, refused := store(t, declared, nil); len(refused) == 0 || len(refused) == 12 || pod.Annotations.Get("small") != "lands" {
+		if stored, refused := store(t, declared, nil); len(refused) == 0 || len(refused) == 12 || stored.Annotations.Get("small") != "lands" {
 			t.Errorf("%q: %d keys were refused", text, len(refused))
 		}
 	}
@@ -54,12 +60,12 @@ func TestAnnotationsAlwaysFit(t *testing.T) {
 
 func TestWhatHasLandedStays(t *testing.T) {
 	before := annotations{"large": repeat("x", 60_000), "grows": "small", corev1.PodDeletionCost: "5"}
-	pod, _ := store(t, before, nil)
+	stored, _ := store(t, before, nil)
 	after := annotations{"large": before["large"], "grows": repeat("y", 59_000), corev1.PodDeletionCost: "high", "new": "lands"}
 	for range 2 { // And it does not flap.
-		var refused []Refusal
-		pod, refused = store(t, after, pod)
-		got := pod.Annotations
+		var refused []metadata.Refusal
+		stored, refused = store(t, after, stored)
+		got := stored.Annotations
 		if len(refused) != 2 || len(got.Get("large")) != 60_000 || got.Get("grows") != "small" || got.Get(corev1.PodDeletionCost) != "5" || got.Get("new") != "lands" {
 			t.Errorf("refused: %v", refused)
 		}

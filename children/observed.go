@@ -10,40 +10,6 @@ import (
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
-// Objects are the children or the related objects of a request.
-type Objects struct {
-	Members         mc.Group[*Member]   `json:"EtcdMember.etcdhook.io/v1alpha1"`
-	Snapshots       mc.Group[*Snapshot] `json:"EtcdSnapshot.etcdhook.io/v1alpha1"`
-	Pods            mc.Group[*Pod]      `json:"Pod.v1"`
-	Claims          mc.Group[*Claim]    `json:"PersistentVolumeClaim.v1"`
-	Secrets         mc.Group[*Secret]   `json:"Secret.v1"`
-	Budgets         mc.Group[*Other]    `json:"PodDisruptionBudget.policy/v1"`
-	Services        mc.Group[*Other]    `json:"Service.v1"`
-	ServiceAccounts mc.Group[*Other]    `json:"ServiceAccount.v1"`
-	Certificates    mc.Group[*Other]    `json:"Certificate.cert-manager.io/v1"`
-
-	// These are only ever related.
-	Namespaces mc.Group[*Other] `json:"Namespace.v1"`
-	// Unknown has the groups of any other kind.
-	Unknown  map[string]map[string]mc.Ignored `json:",embed"`
-	Clusters map[string]*v1alpha1.EtcdCluster `json:"EtcdCluster.etcdhook.io/v1alpha1"`
-}
-
-// Namespaced returns the metadata of the objects that can be children.
-func (o *Objects) Namespaced() []*mc.Meta {
-	all := make([]*mc.Meta, 0, 32)
-	all = appendMeta(appendMeta(appendMeta(all, o.Members), o.Snapshots), o.Pods)
-	all = appendMeta(appendMeta(appendMeta(all, o.Claims), o.Secrets), o.Budgets)
-	return appendMeta(appendMeta(appendMeta(all, o.Services), o.ServiceAccounts), o.Certificates)
-}
-
-func appendMeta[T interface{ Metadata() *mc.Meta }](all []*mc.Meta, group mc.Group[T]) []*mc.Meta {
-	for _, object := range group {
-		all = append(all, object.Metadata())
-	}
-	return all
-}
-
 // The observed kinds.
 type (
 	// Member is an EtcdMember.
@@ -51,9 +17,9 @@ type (
 	// Snapshot is an EtcdSnapshot.
 	Snapshot = mc.Object[mc.Fields, v1alpha1.SnapshotStatus]
 	// Pod is a Pod.
-	Pod = mc.Object[mc.Fields, PodStatus]
+	Pod = mc.Object[PodSpec, PodStatus]
 	// Claim is a PersistentVolumeClaim.
-	Claim = mc.Object[mc.Fields, ClaimStatus]
+	Claim = mc.Object[ClaimSpec, ClaimStatus]
 	// Other is an object of which only the metadata matters.
 	Other = mc.Object[mc.Ignored, mc.Ignored]
 )

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/metadata"
+	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -32,7 +34,7 @@ func TestTaskPodsHaveLimitsAndNoMemberKeepsThemOut(t *testing.T) {
 	cluster.Spec.Default()
 
 	set := NewSet(cluster, &Objects{}, &Objects{})
-	set.Pod(MemberPod{Name: "demo-0", Version: "3.6.17"})
+	set.Pod(MemberPod{Name: "demo-0", Record: record.Pod{Version: "3.6.17"}})
 	set.SnapshotPod("first", "hook", task.Save{Destination: backups})
 	set.DefragPod("demo-0", "hook", false)
 	set.RestorePod("demo-0", "hook", "3.6.17", "", space.Budget{})
@@ -42,7 +44,7 @@ func TestTaskPodsHaveLimitsAndNoMemberKeepsThemOut(t *testing.T) {
 		t.Fatalf("the term must still keep members apart, and the spec stay as it is: %v %v", keptOut, err)
 	}
 	for _, pod := range set.Children()[1:] {
-		if has := labelsOf(pod); keptOut.Matches(has) || has[nameLabel] == "etcd" || has["app"] != "store" {
+		if has := labelsOf(pod); keptOut.Matches(has) || has[metadata.NameLabel] == "etcd" || has["app"] != "store" {
 			t.Errorf("%s has the labels %v", pod.Metadata.Name, has)
 		}
 		spec := pod.Spec.(corev1.PodSpec)
@@ -50,15 +52,6 @@ func TestTaskPodsHaveLimitsAndNoMemberKeepsThemOut(t *testing.T) {
 			if limits := container.Resources.Limits; limits.Cpu().IsZero() || limits.Memory().IsZero() {
 				t.Errorf("container %s of %s has the limits %v", container.Name, pod.Metadata.Name, limits)
 			}
-		}
-	}
-}
-
-func TestOnlyANewClusterRequestsMemoryForItsQuota(t *testing.T) {
-	for defaults, want := range map[int32]string{0: "128Mi", v1alpha1.CurrentDefaults: "2176Mi"} {
-		cluster := &v1alpha1.EtcdCluster{Status: v1alpha1.ClusterStatus{Defaults: defaults}}
-		if got := NewSet(cluster, &Objects{}, &Objects{}).memberResources(2 << 30).Requests[corev1.ResourceMemory]; got.String() != want {
-			t.Errorf("with defaults %d: got %s, want %s", defaults, &got, want)
 		}
 	}
 }

@@ -5,28 +5,33 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/metadata"
+	"github.com/etcd-hook/etcd-hook/children/naming"
+	"github.com/etcd-hook/etcd-hook/children/record"
 )
 
 // Services declares the headless Service that names the members, and the one that applications use.
-// While founding, the second selects no Pod.
-func (s *Set) Services(founding bool) {
-	client := servicePort("client", ClientPort)
-	s.add(slotPeerService, object("v1", "Service", s.Cluster, corev1.ServiceSpec{
+// While the second is closed, it selects no Pod.
+func (s *Set) Services(facts record.ClientService) {
+	client := servicePort("client", naming.ClientPort)
+	s.add(metadata.PeerService, KindService.object(s.Cluster, corev1.ServiceSpec{
 		ClusterIP: corev1.ClusterIPNone,
 		// Members must find each other before any can be ready.
 		PublishNotReadyAddresses: true,
 		Selector:                 s.MemberSelector(),
-		Ports:                    []corev1.ServicePort{client, servicePort("peer", PeerPort), servicePort("metrics", MetricsPort)},
-	}), own{}, s.observed.Services[s.Cluster].Metadata())
+		Ports: []corev1.ServicePort{
+			client, servicePort("peer", naming.PeerPort), servicePort("metrics", naming.MetricsPort),
+		},
+	}), metadata.Own{}, s.observed.Services[s.Cluster].Metadata())
 
 	members := s.MemberSelector()
-	if founding {
+	if facts.Closed {
 		members[v1alpha1.LabelComponent] = "none"
 	}
-	s.add(slotClientService, object("v1", "Service", s.ClientService(), corev1.ServiceSpec{
+	s.add(metadata.ClientService, KindService.object(s.ClientService(), corev1.ServiceSpec{
 		Selector: members,
 		Ports:    []corev1.ServicePort{client},
-	}), own{annotations: map[string]string{NoteFounding: flag(founding)}}, s.observed.Services[s.ClientService()].Metadata())
+	}), metadata.Own{Annotations: facts.Encode()}, s.observed.Services[s.ClientService()].Metadata())
 }
 
 func servicePort(name string, port int32) corev1.ServicePort {

@@ -1,8 +1,10 @@
 package children
 
+import "github.com/etcd-hook/etcd-hook/children/metadata"
+
 // ServiceAccount declares the identity of the cluster's Pods. None of them talks to the API server.
 func (s *Set) ServiceAccount() {
-	account := object("v1", "ServiceAccount", s.ServiceAccountName(), nil)
+	account := KindServiceAccount.object(s.ServiceAccountName(), nil)
 	account.AutomountServiceAccountToken = new(false)
-	s.add(slotServiceAccount, account, own{}, s.observed.ServiceAccounts[s.ServiceAccountName()].Metadata())
+	s.add(metadata.ServiceAccount, account, metadata.Own{}, s.observed.ServiceAccounts[s.ServiceAccountName()].Metadata())
 }

@@ -1,4 +1,4 @@
-// Package children builds the objects of an etcd cluster: one pure builder per kind, and one place where metadata is merged.
+// Package children builds the objects of an etcd cluster: one pure builder for each kind of child.
 package children
 
 import (
@@ -6,6 +6,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/metadata"
+	"github.com/etcd-hook/etcd-hook/children/naming"
+	"github.com/etcd-hook/etcd-hook/children/pod"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -15,21 +18,26 @@ const RetainerNamespace = "kube-system"
 
 // Set collects the children of one answer. A child can only get in through add, which gives it its metadata.
 type Set struct {
-	Names
+	naming.Names
 	cluster  *v1alpha1.EtcdCluster
 	observed *Objects
 	retainer string // the UID of RetainerNamespace
 
-	metadata *metadata
+	metadata *metadata.Merger
+	pods     pod.Builder
 	children []mc.Child
-	slots    []slot // of each child
+	scopes   []metadata.Scope // of each child
 	missing  []string
 	stale    []string
 }
 
 // NewSet starts an answer about cluster, for a parent that has these children and related objects.
 func NewSet(cluster *v1alpha1.EtcdCluster, observed, related *Objects) *Set {
-	s := &Set{Names: NamesOf(cluster), cluster: cluster, observed: observed, metadata: newMetadata(cluster), children: []mc.Child{}}
+	names := naming.Of(cluster)
+	s := &Set{
+		Names: names, cluster: cluster, observed: observed, children: []mc.Child{},
+		metadata: metadata.NewMerger(cluster), pods: pod.NewBuilder(cluster, names),
+	}
 	if namespace := related.Namespaces[RetainerNamespace]; namespace != nil {
 		s.retainer = namespace.UID
 	}
@@ -46,16 +54,22 @@ func (s *Set) Missing() []string { return s.missing }
 func (s *Set) Stale() []string { return s.stale }
 
 // Refused lists the user's keys that were held back.
-func (s *Set) Refused() []Refusal { return s.metadata.refused }
+func (s *Set) Refused() []metadata.Refusal { return s.metadata.Refused() }
 
-// own is the hook's own keys for one child. Empty values are left out.
-type own struct{ labels, annotations map[string]string }
+// Origins explains every key of every child.
+func (s *Set) Origins() []metadata.Origin {
+	var origins []metadata.Origin
+	for i, child := range s.children {
+		origins = append(origins, s.metadata.Explain(s.scopes[i], child)...)
+	}
+	return origins
+}
 
 // add declares a child, and reports whether it is observed with the right metadata.
-func (s *Set) add(slot slot, child mc.Child, keys own, observed *mc.Meta) bool {
+func (s *Set) add(scope metadata.Scope, child mc.Child, keys metadata.Own, observed *mc.Meta) bool {
 	child.Metadata.Namespace = s.Namespace
-	child.Metadata.Labels, child.Metadata.Annotations = s.metadata.merge(slot, keys, observed)
-	s.children, s.slots = append(s.children, child), append(s.slots, slot)
+	child.Metadata.Labels, child.Metadata.Annotations = s.metadata.Merge(scope, keys, observed)
+	s.children, s.scopes = append(s.children, child), append(s.scopes, scope)
 	switch {
 	case observed == nil:
 		s.missing = append(s.missing, child.Kind+"/"+child.Metadata.Name)
@@ -65,10 +79,6 @@ func (s *Set) add(slot slot, child mc.Child, keys own, observed *mc.Meta) bool {
 		return true
 	}
 	return false
-}
-
-func object(apiVersion, kind, name string, spec any) mc.Child {
-	return mc.Child{APIVersion: apiVersion, Kind: kind, Metadata: mc.ChildMeta{Name: name}, Spec: spec}
 }
 
 // retention returns the extra owners of an object that holds the cluster's data or keys.

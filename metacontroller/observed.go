@@ -69,8 +69,15 @@ func (m *Meta) DeclaredLabels() Keys { return m.lastApplied().Metadata.Labels }
 // DeclaredAnnotations returns the annotations of the hook's last applied answer.
 func (m *Meta) DeclaredAnnotations() Keys { return m.lastApplied().Metadata.Annotations }
 
-// Note returns an annotation in which the hook keeps a fact. The last applied answer wins over an edit by hand.
-func (m *Meta) Note(name string) string {
+// DeclaresField reports whether the hook's last applied answer had this field in its spec.
+func (m *Meta) DeclaresField(name string) bool { return m.lastApplied().Spec[name] != nil }
+
+// Declared returns an annotation as the hook last declared it, even if someone has edited it since.
+// It returns "" if there is no object.
+func (m *Meta) Declared(name string) string {
+	if m == nil {
+		return ""
+	}
 	if declared := m.DeclaredAnnotations(); len(declared) > 0 {
 		return declared.Get(name)
 	}
@@ -142,6 +149,19 @@ type Ignored struct{}
 
 // Group is the observed objects of one kind, by name. It is nil if the controller does not watch the kind.
 type Group[T interface{ Metadata() *Meta }] map[string]T
+
+// AnyGroup is a Group of any kind.
+type AnyGroup interface {
+	AppendMeta(all []*Meta) []*Meta
+}
+
+// AppendMeta appends the metadata of every object.
+func (g Group[T]) AppendMeta(all []*Meta) []*Meta {
+	for _, object := range g {
+		all = append(all, object.Metadata())
+	}
+	return all
+}
 
 // UnmarshalJSONFrom keys the objects by their own names, not by the namespace/name of the wire.
 func (g *Group[T]) UnmarshalJSONFrom(in *jsontext.Decoder) error {

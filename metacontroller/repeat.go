@@ -2,6 +2,7 @@ package metacontroller
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,15 +11,35 @@ import (
 // Fields is a JSON object whose values are not decoded.
 type Fields map[string]jsontext.Value
 
-// Get decodes one field into v, and leaves v alone if the field is missing or of another type.
-func (f Fields) Get(name string, v any) {
-	if raw, ok := f[name]; ok {
-		_ = Decode(raw, v)
+// Decode reads one field into v, and leaves v alone if the field is missing.
+func (f Fields) Decode(name string, v any) error {
+	raw, ok := f[name]
+	if !ok {
+		return nil
 	}
+	if err := Decode(raw, v); err != nil {
+		return fmt.Errorf("in %s, %w", name, err)
+	}
+	return nil
 }
 
 // Set encodes v as one field.
 func (f Fields) Set(name string, v any) { f[name] = Encode(v) }
+
+// SetInItem sets one field of the item with this name in a list, and leaves the other items as they are.
+// If there is no such item it adds one, which Metacontroller merges into the observed item of that name.
+func (f Fields) SetInItem(list, name, field string, v any) {
+	var items []Fields
+	if f.Decode(list, &items) != nil {
+		items = nil // What is no list of objects has no item to keep.
+	}
+	i := slices.IndexFunc(items, func(item Fields) bool { return bytes.Equal(item["name"], Encode(name)) })
+	if i < 0 {
+		i, items = len(items), append(items, Fields{"name": Encode(name)})
+	}
+	items[i].Set(field, v)
+	f.Set(list, items)
+}
 
 // maxRepeatDepth is how far Repeat descends, which is further than any spec that the hook declares.
 // Each level copies all that is below it. What lies deeper is repeated whole.

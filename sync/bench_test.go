@@ -14,7 +14,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/internal/must"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -32,7 +32,7 @@ func captured(name string) ([]byte, fixedEtcd) {
 	connected := &etcd.Metrics{}
 	for _, m := range parent.Status.Members {
 		view.Metrics[m.Name], connected.Peers = connected, append(connected.Peers, id(m.ID))
-		view.Members = append(view.Members, etcd.Member{ID: id(m.ID), PeerURL: children.NamesOf(parent).PeerURL(m.Name), Started: true})
+		view.Members = append(view.Members, etcd.Member{ID: id(m.ID), PeerURL: naming.Of(parent).PeerURL(m.Name), Started: true})
 		view.Reports[m.Name] = etcd.Report{ID: id(m.ID), Leader: leader, Serves: true, Version: etcd.ParseVersion(m.Version), Storage: etcd.Version{Minor: 6}}
 	}
 	return body, fixedEtcd{view: view}

@@ -7,7 +7,10 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/naming"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync/certs"
+	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
 // Customize implements metacontroller.Hook. Every rule for a namespaced kind names the parent's namespace.
@@ -18,38 +21,46 @@ func (h *Hook) Customize(request *mc.CustomizeRequest) (*mc.CustomizeResponse, e
 	}
 	namespace := parent.meta().Namespace
 	if parent.snapshot != nil {
-		return &mc.CustomizeResponse{RelatedResources: []mc.RelatedRule{
-			{APIVersion: v1alpha1.APIVersion, Resource: "etcdclusters", Namespace: namespace, Names: []string{parent.snapshot.Spec.ClusterRef.Name}},
-		}}, nil
+		return &mc.CustomizeResponse{RelatedResources: []mc.RelatedRule{{
+			APIVersion: v1alpha1.APIVersion, Resource: "etcdclusters",
+			Namespace: namespace, Names: []string{parent.snapshot.Spec.ClusterRef.Name},
+		}}}, nil
 	}
 
-	// Volumes and keys that are not children may still be the cluster's: released, or left by an earlier one of this name.
-	labelled := &metav1.LabelSelector{MatchLabels: map[string]string{v1alpha1.LabelCluster: parent.cluster.Name}}
+	// Volumes and keys that are no children may still be the cluster's: released, or left by an earlier one.
+	cluster, claims := parent.cluster, children.KindClaim.Related(namespace)
+	claims.LabelSelector = &metav1.LabelSelector{MatchLabels: map[string]string{v1alpha1.LabelCluster: cluster.Name}}
 	rules := []mc.RelatedRule{
-		{APIVersion: "v1", Resource: "namespaces", Names: []string{children.RetainerNamespace}},
-		{APIVersion: "v1", Resource: "persistentvolumeclaims", Namespace: namespace, LabelSelector: labelled},
+		{APIVersion: "v1", Resource: "namespaces", Names: []string{children.RetainerNamespace}}, claims,
 	}
-	if mayAdopt(&parent.cluster.Status) {
-		rules = append(rules, mc.RelatedRule{APIVersion: "v1", Resource: "persistentvolumeclaims", Namespace: namespace, Names: memberNames(parent.cluster)})
-	}
-	if issued := issuedIdentities(parent.cluster); h.CertManager && len(issued) > 0 {
-		rule := mc.RelatedRule{APIVersion: "cert-manager.io/v1", Resource: "certificates", Namespace: namespace}
-		for _, id := range issued {
-			rule.Names = append(rule.Names, id.source)
+	// Names are cheaper than labels: Metacontroller tries each changed object against every parent's rules.
+	byName := func(kind children.Kind, names []string) {
+		if rule := kind.Related(namespace); len(names) > 0 {
+			rule.Names = names
+			rules = append(rules, rule)
 		}
-		rules = append(rules, rule)
 	}
-	// By name, which is cheaper: Metacontroller tries each changed object against every parent's rules.
-	if names := secretNames(parent.cluster); len(names) > 0 {
-		rules = append(rules, mc.RelatedRule{APIVersion: "v1", Resource: "secrets", Namespace: namespace, Names: names})
+	if state.MayAdopt(&cluster.Status) {
+		byName(children.KindClaim, memberNames(cluster))
 	}
+	if h.CertManager {
+		byName(children.KindCertificate, certificateNames(cluster))
+	}
+	byName(children.KindSecret, secretNames(cluster))
 	return &mc.CustomizeResponse{RelatedResources: rules}, nil
+}
+
+func certificateNames(cluster *v1alpha1.EtcdCluster) (names []string) {
+	for _, certificate := range certs.Issued(cluster) {
+		names = append(names, certificate.Name)
+	}
+	return names
 }
 
 // memberNames finds the PVCs that lack even the cluster's label, such as one that was bound to an old volume by hand.
 // A rule cannot match a prefix, and one for the whole namespace could make a request too large.
 func memberNames(cluster *v1alpha1.EtcdCluster) []string {
-	names, of := make([]string, 256), children.NamesOf(cluster)
+	names, of := make([]string, 256), naming.Of(cluster)
 	for number := range names {
 		names[number] = of.MemberName(number)
 	}
@@ -60,14 +71,9 @@ func secretNames(cluster *v1alpha1.EtcdCluster) []string {
 	if cluster.Spec.TLS.Disabled {
 		return nil
 	}
-	var names []string
-	for _, role := range children.SecretRoles {
-		names = append(names, children.NamesOf(cluster).SecretName(role))
-	}
-	for _, id := range identitiesOf(cluster) {
-		if id.source != "" {
-			names = append(names, id.source)
-		}
+	names := certs.SourceNames(cluster)
+	for _, secret := range naming.Secrets {
+		names = append(names, naming.Of(cluster).SecretName(secret.Role))
 	}
 	if auth := cluster.Spec.Auth; auth.Enabled {
 		names = append(names, auth.RootCredentialsSecretRef.Name)

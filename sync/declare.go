@@ -1,109 +1,57 @@
 package sync
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
-	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/sync/backup"
+	"github.com/etcd-hook/etcd-hook/sync/certs"
+	"github.com/etcd-hook/etcd-hook/sync/plan"
+	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
 // declare lists every child that should exist after the step. Whatever it leaves out is deleted.
-func (c *cluster) declare(step *step) *children.Set {
-	set := c.declareShared()
-	for _, m := range c.members {
-		if !m.gone {
-			set.Member(m.name, c.facts(m), m.node())
+// It decides nothing: the plan and the lanes beside it have.
+func (h *Hook) declare(s *state.State, step *plan.Step, backups backup.Result) *children.Set {
+	set := declareShared(s)
+	for _, m := range s.All {
+		if !m.Gone {
+			set.Member(m.Name, m.Facts, m.Node())
 		}
-		if c.keepsClaim(m) {
-			set.Claim(c.volume(m))
+		if plan.KeepsClaim(s, m) {
+			set.Claim(m.Name, plan.ClaimRecord(s, m))
 		}
-		if c.keepsPod(m, step) {
-			set.Pod(c.memberPod(m, step))
+		if plan.KeepsPod(s, m, step) {
+			set.Pod(plan.MemberPod(s, m, step, h.Image))
 		}
 	}
 
-	if c.keepsRestorePod(step) {
-		set.RestorePod(c.MemberName(0), c.image, c.path.target.String(), c.restoreInputs(), c.restoreBudget())
+	if plan.KeepsRestorePod(s, step) {
+		version := s.Versions.Target.String()
+		set.RestorePod(s.MemberName(0), h.Image, version, plan.RestoreInputs(s), plan.RestoreBudget(s))
 	}
-	if c.keepsDefragPod(step) {
-		set.DefragPod(cmp.Or(step.defragment, &member{}).name, c.image, len(c.voters()) == 1)
+	if plan.KeepsDefragPod(s, step) {
+		action, _ := step.Action.(plan.Defragment) // A Pod that exists needs no member's name.
+		set.DefragPod(action.Member, h.Image, len(s.Voters) == 1)
 	}
-	for _, slot := range c.backups.slots {
-		set.Snapshot(slot)
+	for _, scheduled := range backups.Snapshots {
+		set.Snapshot(scheduled)
 	}
-	set.KeepStrangers()
-	c.awaitCertificates(set)
+	set.KeepUnrecognized()
+	if h.CertManager {
+		// MetadataApplied covers the Certificates too, which a cluster's own sync sees as related objects.
+		for _, certificate := range certs.Issued(s.EtcdCluster) {
+			set.AwaitCertificate(certificate, s.Related.Certificates[certificate.Name].Metadata())
+		}
+	}
 	return set
 }
 
 // declareShared starts a set with what belongs to no one member.
-func (c *cluster) declareShared() *children.Set {
-	set := children.NewSet(c.EtcdCluster, c.have, c.related)
-	set.Services(c.closedToClients())
+func declareShared(s *state.State) *children.Set {
+	set := children.NewSet(s.EtcdCluster, s.Children, s.Related)
+	set.Services(record.ClientService{Closed: plan.ClosedToClients(s)})
 	set.ServiceAccount()
-	// A learner that has started is about to vote, and the budget must be ready before it does.
-	learners := names(c.where(func(m *member) bool { return !m.voter && (m.started || c.budgeted(m)) }))
-	set.Budget(quorum(len(c.voters())+len(learners)), learners)
-	c.certificates.declare(set)
+	set.Budget(plan.DisruptionBudget(s))
+	s.Certificates.Declare(set)
 	return set
-}
-
-func (c *cluster) keepsPod(m *member, step *step) bool {
-	if m.gone || step.park || c.recoveryPhase() == v1alpha1.RecoveryStopping {
-		return false
-	}
-	if m.pod == nil {
-		return c.mayStart(m)
-	}
-	// A Pod that has ended is left out once, and returns as a new one, unless its data would go with it.
-	ended := m.pod.Status.Ended() && m.lost == "" && !m.holdsLastCopy()
-	return m != step.stop && !ended && m.podNote(children.NoteRebuild) == c.rebuildNote()
-}
-
-func (c *cluster) mayStart(m *member) bool {
-	switch {
-	case m.lost != "" || !c.certificates.ready || c.awaitsAdoption() || c.asleep() || c.tooSmallToJoin(m):
-		return false
-	case !m.voter && !m.started && c.roomForLearner():
-		return false // The next add would outdate its list of peers.
-	case !c.formed && !slices.Contains(c.Status.Founders, m.name):
-		return false
-	case c.Spec.InMemory():
-		return !c.formed || c.view.Quorum
-	default:
-		// The PVC must be seen first. If the name were taken by a stranger's, the Pod would mount that.
-		return m.claim != nil && !m.claim.Terminating()
-	}
-}
-
-func (c *cluster) memberPod(m *member, step *step) children.MemberPod {
-	pod := children.MemberPod{Name: m.name, Voter: m.voter, Join: c.join(m), Leaves: c.certificates.leaves}
-	if m.started && !m.unverified {
-		pod.Started, pod.MemberID = true, cmp.Or(m.podNote(children.NoteMemberID), m.id)
-	}
-	version := m.podVersion()
-	if m == step.upgrade || version == (etcd.Version{}) {
-		version = c.versionFor(m)
-	}
-	pod.Version = version.String()
-	if m == step.mark {
-		pod.Restart = step.message
-	}
-	if m.pod == nil {
-		pod.Inputs, pod.Rebuild = c.inputs, c.rebuildNote()
-		pod.Budget, pod.QuotaKept = c.budgetForNewPod(m), c.keepsQuota(m)
-		pod.HookImage, pod.Primed, pod.RaiseRevision = c.image, c.primes(m), c.revisionToRaise(m)
-		pod.ClientTrust, pod.PeerTrust, pod.TokenKey = c.certificates.trust.client, c.certificates.trust.peer, c.certificates.tokenKey
-	}
-	return pod
-}
-
-func (m *member) node() string {
-	var node string
-	if m.pod != nil {
-		m.pod.Spec.Get("nodeName", &node)
-	}
-	return node
 }

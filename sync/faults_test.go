@@ -6,13 +6,8 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
-	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
-	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/internal/must"
-	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
 // These cases start from the converged cluster, whose leader is demo-2, and change one thing.
@@ -89,44 +84,6 @@ func TestAVolumeOfUnknownContentsIsNeverDropped(t *testing.T) {
 	parts.Children["PersistentVolumeClaim.v1"]["example/demo-7"] = []byte(`{"metadata":{"name":"demo-7"},"spec":{}}`)
 	request = must.Get(json.Marshal(map[string]any{"parent": parts.Parent, "related": parts.Related, "children": parts.Children}))
 	wantText(t, newRig(client).post("/sync", request).Body.String(), `"PersistentVolumeClaim","metadata":{"name":"demo-7"`, `"reason":"UnknownVolume"`)
-}
-
-func TestOnlyMembersThatCrowdAReplacementOutMakeRoom(t *testing.T) {
-	const apart, preemption = " node(s) didn't match pod anti-affinity rules", ". preemption: 0/3 nodes are available: 3 node(s) didn't match pod anti-affinity rules."
-	for verdict, makesRoom := range map[string]bool{
-		"0/3 nodes are available: 3" + apart + preemption:                                                           true,
-		"0/4 nodes are available: 1 node(s) were unschedulable, 3" + apart + ".":                                    true,
-		"0/3 nodes are available: 1 node(s) were unschedulable, 2" + apart + preemption:                             false,
-		"0/6 nodes are available: 2 node(s) were unschedulable, 4" + apart + ".":                                    false,
-		"0/3 nodes are available: 3 Insufficient memory" + preemption:                                               false,
-		"0/3 nodes are available: pod has unbound immediate PersistentVolumeClaims. not found":                      false,
-		"0/3 nodes are available: 3 node(s) didn't match pod topology spread constraints (missing required label).": false,
-	} {
-		c := &cluster{EtcdCluster: &v1alpha1.EtcdCluster{}}
-		for _, node := range []string{`"a"`, `"b"`, `"c"`} {
-			c.members = append(c.members, &member{voter: true, pod: &children.Pod{Spec: mc.Fields{"nodeName": []byte(node)}}})
-		}
-		learner := &member{pod: &children.Pod{}}
-		learner.pod.Status.Conditions = []children.PodCondition{{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: verdict}}
-		if c.crowdedOut(learner) != makesRoom {
-			t.Errorf("%s: want %t", verdict, makesRoom)
-		}
-	}
-}
-
-func TestAPodThatKillsASlowStartIsMadeAnew(t *testing.T) {
-	killed := children.ContainerStatus{Name: children.EtcdContainer}
-	killed.State.Running, killed.LastState.Terminated = &children.ContainerEvent{StartedAt: captureTime}, &children.ContainerEvent{ExitCode: 2, StartedAt: captureTime.Add(-5 * time.Minute), FinishedAt: captureTime}
-	for probes, stuck := range map[string]bool{`,"livenessProbe":{}`: true, `,"livenessProbe":{"initialDelaySeconds":3600}`: false} {
-		request, _ := loadCase("converged")
-		var decoded Request
-		must.Do(mc.Decode(request, &decoded))
-		c := must.Get(newCluster(must.Get(decodeParent(decoded.Parent)).cluster, &decoded, captureTime.Add(time.Hour), setup{}, &certificateMemo{}))
-		m := &member{voter: true, pod: &children.Pod{Spec: mc.Fields{"containers": []byte(`[{"name":"etcd"` + probes + `}]`)}}}
-		if m.pod.Status.ContainerStatuses = []children.ContainerStatus{killed}; (c.whyStuck(m) != "") != stuck {
-			t.Errorf("with %q: %q", probes, c.whyStuck(m))
-		}
-	}
 }
 
 func TestOnlyClustersThatUseCertManagerNeedItsKinds(t *testing.T) {

@@ -1,14 +1,12 @@
 // Package sync answers Metacontroller for EtcdClusters and EtcdSnapshots.
 //
-// A sync has four stages: observe the request and etcd, plan one step, act on it, and report the children and status.
-// Only observe and act do I/O. plan.go lists every step that a cluster can take.
+// It calls the stages in the packages below it, in order, and is the only one that does I/O. Package state turns the
+// request and etcd's answers into facts, plan picks one step, certs and backup work beside it, and status reports.
 package sync
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -17,6 +15,11 @@ import (
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync/backup"
+	"github.com/etcd-hook/etcd-hook/sync/plan"
+	"github.com/etcd-hook/etcd-hook/sync/snapshot"
+	"github.com/etcd-hook/etcd-hook/sync/state"
+	"github.com/etcd-hook/etcd-hook/sync/status"
 )
 
 // Etcd is the hook's only way out.
@@ -69,66 +72,66 @@ func (h *Hook) Sync(ctx context.Context, request *Request) (*mc.SyncResponse, er
 	return h.syncCluster(ctx, parent.cluster, request)
 }
 
-func (h *Hook) syncCluster(ctx context.Context, parent *v1alpha1.EtcdCluster, request *Request) (*mc.SyncResponse, error) {
-	memo := h.recent.get(parent)
-	c, err := newCluster(parent, request, h.Now(), setup{h.Image, h.CertManager}, &memo.certificates)
+func (h *Hook) syncSnapshot(parent *v1alpha1.EtcdSnapshot, request *Request) *mc.SyncResponse {
+	result := snapshot.Sync(snapshot.Inputs{
+		Snapshot: parent, Children: &request.Children, Related: &request.Related, Image: h.Image, Now: h.Now(),
+	})
+	response := &mc.SyncResponse{Status: result.Status, Children: result.Children}
+	if !parent.Status.Phase.Final() {
+		response.ResyncAfterSeconds = plan.AtRest.Seconds()
+	}
+	if result.Status.Phase != parent.Status.Phase && !request.DryRun {
+		ready := result.Status.Conditions[0]
+		h.Log.Info(ready.Message, "snapshot", parent.Namespace+"/"+parent.Name, "reason", ready.Reason)
+	}
+	return response
+}
+
+func (h *Hook) syncCluster(
+	ctx context.Context, parent *v1alpha1.EtcdCluster, request *Request,
+) (*mc.SyncResponse, error) {
+	memo, given := h.recent.get(parent), state.Read(parent, &request.Children, &request.Related, h.Now())
+	certificates, err := memo.certificates.Plan(given.CertificateInputs(h.CertManager), given.Now)
 	if err != nil {
 		return nil, err
 	}
-	c.observe(h.Etcd.Observe(ctx, c.target))
+	s := state.New(given, &certificates, h.Etcd.Observe(ctx, given.Target))
 
-	step := c.plan()
+	outcome := plan.Outcome{Step: plan.Next(s)}
 	if !request.DryRun {
-		h.compact(ctx, c)
-		h.act(ctx, c, step)
+		outcome.CompactedTo = h.compact(ctx, s)
+	}
+	if call, isCall := outcome.Action.(plan.Call); isCall && !request.DryRun {
+		outcome.Err = h.apply(ctx, s, call.Change)
+		if outcome.Done = outcome.Err == nil; outcome.Done {
+			s = h.observeAgain(ctx, s, call.Change)
+		}
 	}
 
-	set := c.declare(step)
-	status := c.report(step, set)
-	if c.leader != nil {
-		memo.noteRevision(c.leader.report.Revision, c.now)
+	backups := backup.Plan(backupInputs(s))
+	set := h.declare(s, outcome.Step, backups)
+	report := status.Inputs{State: s, Outcome: outcome, Backup: backups, Children: set}
+	newStatus := status.Build(report)
+	if s.Leader != nil {
+		memo.seeRevision(s.Leader.Report.Revision, s.Now)
 	}
 	if !request.DryRun {
-		h.record(c, step, status, memo)
+		h.logStep(s, outcome, memo)
+		memo.figures = figuresOf(report, newStatus)
+		h.recent.put(parent, memo)
 	}
-	resync := request.Controller.Resync(c.resyncAfter(step, set, memo.writtenLately(c.now)))
-	return &mc.SyncResponse{Status: status, Children: set.Children(), ResyncAfterSeconds: resync}, nil
+	resync := plan.ResyncAfter(s, outcome, plan.Activity{
+		ChildrenMissing: len(set.Missing()) > 0, Written: memo.writtenLately(s.Now), NextBackup: backups.Next,
+	})
+	return &mc.SyncResponse{
+		Status: newStatus, Children: set.Children(), ResyncAfterSeconds: request.Controller.Resync(resync),
+	}, nil
 }
 
-// compact stops at the first call that fails. The next sync plans them again.
-func (h *Hook) compact(ctx context.Context, c *cluster) {
-	for _, change := range c.planCompaction() {
-		if h.Etcd.Apply(ctx, c.target, c.leader.endpoint, change) != nil {
-			return
-		}
-		if change.Kind == etcd.Compact {
-			c.compactedTo = change.Revision
-			h.Log.Info("Dropped the oldest history, as the quota is nearly full.", "cluster", c.Namespace+"/"+c.Cluster, "reason", "Compacting", "revision", change.Revision)
-			h.steps.WithLabelValues("Compacting").Inc()
-		}
-	}
-}
-
-// act makes the step's change in etcd, and looks again, so that the same answer can follow up on it.
-func (h *Hook) act(ctx context.Context, c *cluster, step *step) {
-	if step.change == nil {
-		return
-	}
-	// A member can believe for good that a restarted peer is not connected, and then refuses
-	// every change of membership. Each has its own belief, and any may serve those changes.
-	others := c.where(func(m *member) bool { return m != c.leader && m.voter && m.steady && m.listed.ID != step.change.Member })
-	for _, via := range append([]*member{c.leader}, others...) {
-		if step.err = h.Etcd.Apply(ctx, c.target, via.endpoint, *step.change); !errors.Is(step.err, etcd.ErrTooSoon) {
-			break
-		}
-	}
-	if step.done = step.err == nil; !step.done {
-		return
-	}
-	if step.change.Kind == etcd.Remove { // Some versions panic when a removed member is asked for its status.
-		c.target.Endpoints = slices.DeleteFunc(c.target.Endpoints, func(e etcd.Endpoint) bool { return c.view.Reports[e.Name].ID == step.change.Member })
-	}
-	if view := h.Etcd.Observe(ctx, c.target); view.Quorum {
-		c.observe(view)
+func backupInputs(s *state.State) backup.Inputs {
+	return backup.Inputs{
+		Spec: s.Spec.Backup, Status: s.Status.Backup, Snapshots: s.Children.Snapshots,
+		Created: s.CreationTimestamp.Time, Now: s.Now,
+		Quorum: s.View.Quorum, Deleting: s.DeletionTimestamp != nil, ShouldServe: s.Phase.Formed() && !s.Parked,
 	}
 }

@@ -1,14 +1,14 @@
 package sync
 
 import (
-	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
-	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/naming"
+	"github.com/etcd-hook/etcd-hook/sync/status"
 )
 
 // figures are the metrics of one cluster, as of its last sync.
@@ -17,34 +17,25 @@ type figures struct {
 	synced                time.Time
 	wanted, ready         int32
 	conditions            map[string]bool
-	expiry                map[children.SecretRole]time.Time
+	expiry                map[naming.SecretRole]time.Time
 	lastBackup, backupDue time.Time
 }
 
-// record logs the step if it is news, and keeps the figures.
-func (h *Hook) record(c *cluster, step *step, status *v1alpha1.ClusterStatus, memo *memo) {
-	key, message := clusterKey{c.Namespace, c.Cluster}, step.outcome()
-	// Status shows what the other replica has logged, and the memo what status does not show yet.
-	before := c.condition(v1alpha1.Progressing)
-	if message != memo.logged && (step.done && step.onEtcd || !strings.HasSuffix(before.Message, message)) && (step.acts() || step.resting) {
-		h.Log.Info(message, "cluster", key.namespace+"/"+key.name, "reason", step.reason)
-		h.steps.WithLabelValues(step.reason).Inc()
-		memo.logged = message
+func figuresOf(in status.Inputs, reported *v1alpha1.ClusterStatus) figures {
+	s := in.State
+	f := figures{
+		clusterKey: keyOf(s.EtcdCluster), synced: s.Now, wanted: *s.Spec.Replicas, ready: reported.ReadyMembers,
+		conditions: map[string]bool{}, expiry: s.Certificates.Expiry, backupDue: in.Backup.Overdue,
 	}
-
-	memo.figures = figures{
-		clusterKey: key, synced: c.now, wanted: *c.Spec.Replicas, ready: status.ReadyMembers,
-		conditions: map[string]bool{}, expiry: c.certificates.expiry, backupDue: c.backups.overdue,
-	}
-	for _, condition := range status.Conditions {
+	for _, condition := range reported.Conditions {
 		if condition.Status != metav1.ConditionUnknown {
-			memo.figures.conditions[condition.Type] = condition.Status == metav1.ConditionTrue
+			f.conditions[condition.Type] = condition.Status == metav1.ConditionTrue
 		}
 	}
-	if status.Backup != nil {
-		memo.figures.lastBackup = status.Backup.LastSuccessTime.Time
+	if reported.Backup != nil {
+		f.lastBackup = reported.Backup.LastSuccessTime.Time
 	}
-	h.recent.put(key, memo)
+	return f
 }
 
 func newStepCounter() *prometheus.CounterVec {

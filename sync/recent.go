@@ -7,15 +7,17 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/sync/certs"
+	"github.com/etcd-hook/etcd-hook/sync/plan"
 )
 
 // forgetAfter is a few resyncs. The hook is never told of a deletion: it only stops being asked.
-const forgetAfter = 3 * atRest
+const forgetAfter = 3 * plan.AtRest
 
 // memo is what a replica remembers of a cluster. It saves work and repeated log lines, feeds the metrics,
 // and tells a busy cluster from an idle one for the time of the next sync. No child or status depends on it.
 type memo struct {
-	certificates certificateMemo
+	certificates certs.Cache
 	logged       string
 	revision     int64     // etcd's, at the last sync
 	writtenAt    time.Time // when a sync last saw it move
@@ -26,7 +28,7 @@ type memo struct {
 // Two syncs can follow each other faster than two writes.
 const quietAfter = 3 * time.Second
 
-func (m *memo) noteRevision(revision int64, now time.Time) {
+func (m *memo) seeRevision(revision int64, now time.Time) {
 	if revision != m.revision {
 		m.revision, m.writtenAt = revision, now
 	}
@@ -35,6 +37,10 @@ func (m *memo) noteRevision(revision int64, now time.Time) {
 func (m *memo) writtenLately(now time.Time) bool { return now.Sub(m.writtenAt) < quietAfter }
 
 type clusterKey struct{ namespace, name string }
+
+func keyOf(cluster *v1alpha1.EtcdCluster) clusterKey {
+	return clusterKey{cluster.Namespace, cluster.Name}
+}
 
 // recent holds a memo for each cluster that was synced lately.
 type recent struct {
@@ -51,10 +57,11 @@ func newRecent() *recent {
 func (r *recent) get(cluster *v1alpha1.EtcdCluster) *memo {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return new(r.memos[clusterKey{cluster.Namespace, cluster.Name}])
+	return new(r.memos[keyOf(cluster)])
 }
 
-func (r *recent) put(key clusterKey, m *memo) {
+func (r *recent) put(cluster *v1alpha1.EtcdCluster, m *memo) {
+	key := keyOf(cluster)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.memos[key] = *m

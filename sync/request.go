@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,6 +16,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
 // parent has one field set.
@@ -71,11 +73,10 @@ func (p parent) fault() string {
 		return ""
 	}
 	spec := &p.cluster.Spec
-	_, supported := minPatchToUpgrade[etcd.ParseVersion(spec.Version).Minor]
 	switch {
 	case len(validation.IsDNS1035Label(p.cluster.Name)) > 0 || p.cluster.Name == children.RetainerNamespace:
 		return fmt.Sprintf("metadata.name %q must be a DNS label other than %s", p.cluster.Name, children.RetainerNamespace)
-	case !supported:
+	case !state.IsSupported(etcd.ParseVersion(spec.Version)):
 		return fmt.Sprintf("spec.version %q must be a full version of etcd 3.5, 3.6 or 3.7, such as 3.6.17", spec.Version)
 	case *spec.Replicas < 0 || *spec.Replicas > v1alpha1.MaxReplicas:
 		return fmt.Sprintf("spec.replicas must be from 0 to %d", v1alpha1.MaxReplicas)
@@ -112,7 +113,7 @@ func checkObjects(namespace string, request *Request) error {
 	unknown := request.Children.Unknown
 	if maps.DeleteFunc(unknown, func(_ string, group map[string]mc.Ignored) bool { return len(group) == 0 }); len(unknown) > 0 {
 		return mc.Refuse(http.StatusUnprocessableEntity, "the request has children of a kind that this hook does not know, and an answer would delete them: %s",
-			strings.Join(sortedKeys(unknown), ", "))
+			strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
 	}
 	for _, object := range append(request.Children.Namespaced(), request.Related.Namespaced()...) {
 		if object.Namespace != namespace && object.Namespace != "" {

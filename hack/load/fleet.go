@@ -14,6 +14,7 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -46,7 +47,7 @@ func newFleet(ctx context.Context, template []byte, slots int) (*fleet, error) {
 	pb.RegisterKVServer(server, f)
 	for slot := range slots {
 		for member := range f.parent.Status.Members {
-			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(address(slot, member), strconv.Itoa(children.ClientPort)))
+			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(address(slot, member), strconv.Itoa(naming.ClientPort)))
 			if err != nil {
 				return nil, err
 			}
@@ -104,7 +105,7 @@ func (f *fleet) MemberList(ctx context.Context, _ *pb.MemberListRequest) (*pb.Me
 	parent, list := f.parent, &pb.MemberListResponse{Header: header}
 	parent.Namespace = f.namespace(slot)
 	for _, member := range parent.Status.Members {
-		names := children.NamesOf(&parent)
+		names := naming.Of(&parent)
 		list.Members = append(list.Members, &pb.Member{ID: id(member.ID), PeerURLs: []string{names.PeerURL(member.Name)}, ClientURLs: []string{names.ClientURL(member.Name)}})
 	}
 	return list, nil

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/etcd-hook/etcd-hook/children"
+	podspec "github.com/etcd-hook/etcd-hook/children/pod"
+	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
@@ -135,7 +136,7 @@ func (w *World) change(via *process, change etcd.Change) error {
 const healthInterval = 5 * time.Second
 
 func (w *World) addLearner(via *process, url string) error {
-	r, most := w.raft, children.MaxLearners
+	r, most := w.raft, podspec.MaxLearners
 	if r.leader.ran.Minor == 5 {
 		most = 1
 	}
@@ -157,7 +158,7 @@ func (w *World) promote(m *raftMember) error {
 		return errors.New("can only promote a learner member which is in sync with leader")
 	}
 	pod, budget := w.api.get(kindPod, m.name), w.api.get(kindBudget, clusterName)
-	w.require(pod == nil || note(pod, children.NotePeers) == children.Sealed.Peers, "%s votes while it could still start on an empty volume", m.name)
+	w.require(pod == nil || note(pod, record.PeersKey) == record.NoBootstrap.Peers, "%s votes while it could still start on an empty volume", m.name)
 	m.learner = false
 	w.require(budget == nil || int(get[float64](budget, "spec", "minAvailable")) > len(w.raft.voters())/2, "the budget lets evictions break the quorum")
 	w.log("etcd", "promotes %s", m.name)

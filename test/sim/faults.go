@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
@@ -76,8 +76,8 @@ func (w *World) intact(m *raftMember) bool {
 func (w *World) canSpare(victim *raftMember) bool {
 	voters := w.raft.voters()
 	others := slices.DeleteFunc(slices.Clone(voters), func(m *raftMember) bool { return m == victim || !w.intact(m) })
-	noted := note(w.api.get(kindPod, victim.name), children.NoteMemberID) != "" &&
-		(w.spec.InMemory() || note(w.api.get(kindClaim, victim.name), children.NoteMemberID) != "")
+	noted := note(w.api.get(kindPod, victim.name), record.MemberIDKey) != "" &&
+		(w.spec.InMemory() || note(w.api.get(kindClaim, victim.name), record.MemberIDKey) != "")
 	return noted && len(others) > len(voters)/2 && w.status()["clusterID"] != nil
 }
 

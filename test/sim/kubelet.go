@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/etcd-hook/etcd-hook/children"
+	podspec "github.com/etcd-hook/etcd-hook/children/pod"
+	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
@@ -122,7 +123,7 @@ func (w *World) stepClaim(name string) {
 }
 
 func (w *World) runContainer(p *pod, object tree) {
-	if get[string](container(get[tree](object, "spec")), "name") == children.TaskContainer {
+	if get[string](container(get[tree](object, "spec")), "name") == podspec.TaskContainer {
 		w.runTask(p, object)
 		return
 	}
@@ -160,7 +161,7 @@ func (w *World) runTask(p *pod, object tree) {
 		return
 	}
 	p.phase, p.exit = "Succeeded", tree{"exitCode": 0.0, "finishedAt": w.timestamp()}
-	if target := note(object, children.NoteTarget); target != "" {
+	if target := note(object, record.TargetKey); target != "" {
 		if member := w.raft.byName(target); member != nil && w.processOf(member) != nil && (member != w.raft.leader || len(w.raft.voters()) == 1) {
 			w.processOf(member).data.size = w.raft.database.inUse()
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
-	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/record"
 )
 
 // Every write of the hook's passes through here, and through the safety rules.
@@ -23,12 +23,12 @@ func (w *World) hookCreates(kind, name string, object tree) {
 	case kind == kindClaim:
 		w.require(member == nil || !member.hadData || member.learner, "a new PVC is made for %s, which has had data", name)
 	case kind == kindPod && name == clusterName+"-defrag":
-		target := w.raft.byName(note(object, children.NoteTarget))
+		target := w.raft.byName(note(object, record.TargetKey))
 		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
 	case kind == kindPod:
 		w.checkJoin(name, object)
 		w.checkQuota(name, object)
-		proven := get[string](w.api.get(kindClaim, name), "metadata", "annotations", children.NoteVersion) != ""
+		proven := get[string](w.api.get(kindClaim, name), "metadata", "annotations", record.VersionKey) != ""
 		w.require(!proven || imageVersion(object).Patch != missingPatch || w.lagging(kindClaim), "%s returns on a version that has never run", name)
 	}
 }
@@ -59,7 +59,7 @@ func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 // checkJoin: once the hook can know of a quorum, nothing that it writes may found a cluster.
 func (w *World) checkJoin(name string, pod tree) {
 	formed := get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "clusterID") != ""
-	w.require(!formed || note(pod, children.NoteState) != children.StateNew, "Pod %s could found the cluster again", name)
+	w.require(!formed || note(pod, record.StateKey) != record.StateNew, "Pod %s could found the cluster again", name)
 }
 
 func (w *World) hookDeletes(kind, name string) {

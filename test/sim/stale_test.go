@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/record"
 )
 
 // TestStaleRepeats sends each request of a create and a scale-up again: with every older status, and with its newest child missing.
@@ -20,7 +20,7 @@ func TestStaleRepeats(t *testing.T) {
 			name := get[string](child, "metadata", "name")
 			number, _ := w.names().MemberNumber(name)
 			w.require(number < 5, "a repeat declares %s", name)
-			w.require(note(child, children.NoteState) != children.StateNew || w.status()["clusterID"] == nil, "a repeat would found %s again", name)
+			w.require(note(child, record.StateKey) != record.StateNew || w.status()["clusterID"] == nil, "a repeat would found %s again", name)
 			if child["kind"] == kindClaim {
 				claims = slices.DeleteFunc(claims, func(claim string) bool { return claim == name })
 			}

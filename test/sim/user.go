@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
-	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/metacontroller"
 )
@@ -96,8 +96,8 @@ func (w *World) annotate(key, value string) {
 	w.api.put(kindCluster, clusterName, with(w.api.get(kindCluster, clusterName), value, "metadata", "annotations", key))
 }
 
-func (w *World) names() children.Names {
-	return children.NamesOf(&v1alpha1.EtcdCluster{ObjectMeta: metav1.ObjectMeta{Name: clusterName, Namespace: namespace}, Spec: w.spec})
+func (w *World) names() naming.Names {
+	return naming.Of(&v1alpha1.EtcdCluster{ObjectMeta: metav1.ObjectMeta{Name: clusterName, Namespace: namespace}, Spec: w.spec})
 }
 
 // Await waits for a condition to have one of these reasons.

@@ -1,0 +1,160 @@
+// Package metadata merges the user's labels and annotations into those of a child, and holds back the keys that the
+// API server would refuse.
+package metadata
+
+import (
+	"slices"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// Scope is a field of spec.additionalMetadata.
+type Scope string
+
+// The scopes. Shared applies to every child.
+const (
+	Shared         Scope = ""
+	Pods           Scope = "pods"
+	VolumeClaims   Scope = "volumeClaims"
+	ClientService  Scope = "clientService"
+	PeerService    Scope = "peerService"
+	Members        Scope = "members"
+	Budget         Scope = "podDisruptionBudget"
+	ServiceAccount Scope = "serviceAccount"
+	Secrets        Scope = "secrets"
+	ClientSecret   Scope = "clientSecret"
+	Snapshots      Scope = "snapshots"
+)
+
+// NameLabel is one of the descriptive defaults.
+const NameLabel = "app.kubernetes.io/name"
+
+// below returns the scope that this one overrides.
+func (s Scope) below() Scope {
+	if s == ClientSecret {
+		return Secrets
+	}
+	return Shared
+}
+
+func (s Scope) of(all *v1alpha1.AdditionalMetadata) v1alpha1.Metadata {
+	switch s {
+	case Pods:
+		return all.Pods
+	case VolumeClaims:
+		return all.VolumeClaims
+	case ClientService:
+		return all.ClientService
+	case PeerService:
+		return all.PeerService
+	case Members:
+		return all.Members
+	case Budget:
+		return all.PodDisruptionBudget
+	case ServiceAccount:
+		return all.ServiceAccount
+	case Secrets:
+		return all.Secrets
+	case ClientSecret:
+		return all.ClientSecret
+	case Snapshots:
+		return all.Snapshots
+	default:
+		return all.Metadata
+	}
+}
+
+// keySet is labels and annotations together.
+type keySet struct{ labels, annotations mc.Keys }
+
+func (k keySet) with(top keySet) keySet {
+	return keySet{k.labels.With(top.labels), k.annotations.With(top.annotations)}
+}
+
+// layer is the user's keys for one scope, on top of the layers below it.
+type layer struct {
+	keySet
+	// held has the names of keys whose new value is bad. An object keeps the value that it has.
+	held keySet
+}
+
+// Merger merges the layers. Lowest first, they are: descriptive defaults, shared keys, the kind's scope, the object's
+// scope, and the hook's own keys.
+// The EtcdCluster's own labels and annotations are no layer: deployment tools track objects by them.
+type Merger struct {
+	cluster *v1alpha1.EtcdCluster
+	layers  map[Scope]layer
+	refused []Refusal
+}
+
+// NewMerger returns the merger for one answer.
+func NewMerger(cluster *v1alpha1.EtcdCluster) *Merger {
+	m := &Merger{cluster: cluster, layers: map[Scope]layer{}}
+	m.layers[Shared] = m.stack(layer{keySet: keySet{labels: mc.Keys{
+		{Name: "app.kubernetes.io/instance", Value: cluster.Name},
+		{Name: "app.kubernetes.io/managed-by", Value: "etcd-hook"},
+		{Name: NameLabel, Value: "etcd"},
+	}}}, Shared)
+	return m
+}
+
+func (m *Merger) stack(below layer, s Scope) layer {
+	user := s.of(&m.cluster.Spec.AdditionalMetadata)
+	var top layer
+	top.labels, top.held.labels = m.screen(s, "labels", mc.KeysOf(user.Labels), checkLabel)
+	top.annotations, top.held.annotations = m.screen(s, "annotations", mc.KeysOf(user.Annotations), checkAnnotation)
+	return layer{below.with(top.keySet), below.held.with(top.held)}
+}
+
+func (m *Merger) layer(s Scope) layer {
+	if _, ok := m.layers[s]; !ok {
+		l := m.stack(m.layer(s.below()), s)
+		var held mc.Keys
+		l.annotations, held = m.screen(s, "annotations", l.annotations, s.checkAnnotation)
+		l.held.annotations = l.held.annotations.With(held)
+		m.layers[s] = l
+	}
+	return m.layers[s]
+}
+
+// Refused lists the keys that were held back so far.
+func (m *Merger) Refused() []Refusal { return m.refused }
+
+// SetsLabel reports whether the user has a label in this scope, or in the shared keys.
+func (m *Merger) SetsLabel(s Scope, name string) bool {
+	all := &m.cluster.Spec.AdditionalMetadata
+	_, inSlot := s.of(all).Labels[name]
+	_, shared := all.Labels[name]
+	return inSlot || shared
+}
+
+// Own is the hook's own keys for one child. Empty values are left out.
+type Own struct{ Labels, Annotations map[string]string }
+
+// Merge returns a child's labels and annotations. Every child of every kind passes through here.
+func (m *Merger) Merge(s Scope, own Own, observed *mc.Meta) (labels, annotations mc.Keys) {
+	l := m.layer(s)
+	var before keySet
+	if observed != nil {
+		before = keySet{observed.DeclaredLabels(), observed.DeclaredAnnotations()}
+	}
+	user := l.with(keySet{lastGood(l.held.labels, before.labels), lastGood(l.held.annotations, before.annotations)})
+	user = m.fit(s, user, before, observed)
+	ownLabels := present(own.Labels).With(mc.Keys{{Name: v1alpha1.LabelCluster, Value: m.cluster.Name}})
+	return user.labels.With(ownLabels), user.annotations.With(present(own.Annotations))
+}
+
+func lastGood(held, before mc.Keys) mc.Keys {
+	var kept mc.Keys
+	for _, key := range held {
+		if value, ok := before.Lookup(key.Name); ok {
+			kept = append(kept, mc.Key{Name: key.Name, Value: value})
+		}
+	}
+	return kept
+}
+
+func present(values map[string]string) mc.Keys {
+	return slices.DeleteFunc(mc.KeysOf(values), func(key mc.Key) bool { return key.Value == "" })
+}

@@ -1,0 +1,134 @@
+package pod
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/naming"
+	"github.com/etcd-hook/etcd-hook/internal/space"
+	"github.com/etcd-hook/etcd-hook/internal/task"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// Containers of the task Pods. A restore runs all three, in this order.
+const (
+	FetchContainer   = "fetch"
+	EtcdutlContainer = "etcdutl"
+	TaskContainer    = "task"
+)
+
+// Init containers of members' Pods: of a joiner's first, and of a survivor's after a recovery.
+const (
+	JoinHelperContainer = "primer"
+	RaiseContainer      = "raise-revision"
+)
+
+// Long work runs in bare Pods, because a Job's template cannot take a metadata edit.
+
+// Snapshot builds the Pod of an EtcdSnapshot. image is the hook's own.
+func (b Builder) Snapshot(image string, save task.Save) corev1.PodSpec {
+	pod := b.podSpec(corev1.RestartPolicyOnFailure)
+	container := b.taskContainer(TaskContainer, image, task.Task{Save: &save})
+	b.mountSecret(&pod, &container, naming.RootSecret, task.RootTLSDir)
+	reach(&pod, &container, save.Destination, false)
+	pod.Containers = []corev1.Container{container}
+	return pod
+}
+
+// Defragment builds the Pod that defragments a member.
+func (b Builder) Defragment(member, image string, evenLeader bool) corev1.PodSpec {
+	pod := b.podSpec(corev1.RestartPolicyNever)
+	work := task.Defragment{Endpoint: b.ClientURL(member), EvenLeader: evenLeader}
+	container := b.taskContainer(TaskContainer, image, task.Task{Defragment: &work})
+	b.mountSecret(&pod, &container, naming.RootSecret, task.RootTLSDir)
+	pod.Containers = []corev1.Container{container}
+	return pod
+}
+
+// Restore builds the Pod that fills the first member's volume, with the etcdutl of the version that will run there.
+func (b Builder) Restore(member, image, version string, budget space.Budget) corev1.PodSpec {
+	restore, pod := b.cluster.Spec.Bootstrap.Restore, b.podSpec(corev1.RestartPolicyNever)
+	b.placeLikeMember(&pod) // The volume is made where this Pod lands.
+
+	fetch := b.taskContainer(FetchContainer, image, task.Task{Fetch: &task.Fetch{Restore: restore, Budget: budget}})
+	mount(&pod, &fetch, "data", task.VolumeDir, claimVolume(member, false))
+	data := slices.Clone(fetch.VolumeMounts)
+	reach(&pod, &fetch, restore.Source, true)
+
+	etcdutl := b.container(EtcdutlContainer, b.Image(version))
+	etcdutl.Command = []string{
+		"/usr/local/bin/etcdutl", "snapshot", "restore", task.VolumeDir + "/" + task.StagingSnapshot,
+		"--data-dir=" + task.VolumeDir + "/" + task.StagingData,
+		"--name=" + member,
+		"--initial-cluster=" + member + "=" + b.PeerURL(member),
+		"--initial-advertise-peer-urls=" + b.PeerURL(member),
+		b.tokenFlag(),
+	}
+	etcdutl.Resources, etcdutl.VolumeMounts = b.taskResources(), data
+
+	install := b.taskContainer(TaskContainer, image, task.Task{Install: true})
+	install.VolumeMounts = data
+	pod.InitContainers, pod.Containers = []corev1.Container{fetch, etcdutl}, []corev1.Container{install}
+	return pod
+}
+
+// addJoinHelper has the hook's program copied into a member's Pod, to start etcd there and then make way for it.
+func (b Builder) addJoinHelper(pod *corev1.PodSpec, etcd *corev1.Container, image string) {
+	helper := b.taskContainer(JoinHelperContainer, image, task.Task{CopyProgram: true})
+	helper.Resources = etcd.Resources // Any other would change the Pod's QoS class.
+	mount(pod, &helper, "primer", task.ProgramDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	pod.InitContainers = []corev1.Container{helper}
+	etcd.VolumeMounts = append(etcd.VolumeMounts, helper.VolumeMounts...)
+	etcd.Command = append([]string{task.ProgramDir + "/" + task.Program, "join"}, etcd.Command...)
+}
+
+// raiseRevision has the hook's program move the revision of a member's data before etcd starts.
+func (b Builder) raiseRevision(pod *corev1.PodSpec, etcd *corev1.Container, image string, revision int64) {
+	raise := b.taskContainer(RaiseContainer, image, task.Task{RaiseRevision: revision})
+	raise.Resources = etcd.Resources
+	raise.VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: task.VolumeDir}}
+	pod.InitContainers = append(pod.InitContainers, raise)
+}
+
+func (b Builder) taskContainer(name, image string, work task.Task) corev1.Container {
+	container := b.container(name, image)
+	container.Args = []string{"task"}
+	container.Env = []corev1.EnvVar{{Name: task.Variable, Value: literal(string(mc.Encode(work)))}}
+	container.Resources = b.taskResources()
+	return container
+}
+
+// taskResources has limits by default, since a ResourceQuota on limits refuses a Pod without them.
+func (b Builder) taskResources() corev1.ResourceRequirements {
+	if set := b.cluster.Spec.TaskResources; len(set.Requests)+len(set.Limits) > 0 {
+		return corev1.ResourceRequirements(set)
+	}
+	return corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m"), corev1.ResourceMemory: resource.MustParse("96Mi")},
+		Limits:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("512Mi")},
+	}
+}
+
+// reach gives a container the volume or the credentials of a location. A missing Secret
+// shows in the container's status when it is named in a variable, and would not as a volume.
+func reach(pod *corev1.PodSpec, container *corev1.Container, location v1alpha1.Location, readOnly bool) {
+	if location.PVC != nil {
+		mount(pod, container, "snapshots", task.SnapshotsDir, claimVolume(location.PVC.ClaimName, readOnly))
+		return
+	}
+	secret := location.S3.CredentialsSecretRef
+	if secret == nil {
+		return
+	}
+	fromSecret := func(variable, key string, optional bool) corev1.EnvVar {
+		return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
+			LocalObjectReference: corev1.LocalObjectReference{Name: secret.Name}, Key: key, Optional: &optional,
+		}}}
+	}
+	container.Env = append(container.Env,
+		fromSecret(task.AccessKeyID, task.AccessKeyID, false), fromSecret(task.SecretAccessKey, task.SecretAccessKey, false),
+		fromSecret(task.SessionToken, task.SessionToken, true), fromSecret(task.S3CA, naming.CAKey, true))
+}

@@ -1,0 +1,126 @@
+package record
+
+import (
+	"strconv"
+
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+)
+
+// Data says whose data a Pod or PVC has.
+type Data struct {
+	// Started is true once the member has run. The volume may then hold data, and must never be taken for a new one.
+	Started bool
+	// MemberID is empty while the hook cannot reach etcd, and has only the kubelet's word that the member ran.
+	MemberID string
+}
+
+func readData(object *mc.Meta) Data {
+	id := object.Declared(MemberIDKey)
+	return Data{Started: id != "" || object.Declared(StartedKey) != "", MemberID: id}
+}
+
+func (d Data) encodeInto(annotations Annotations) Annotations {
+	annotations[MemberIDKey], annotations[StartedKey] = d.MemberID, encodeBool(d.Started && d.MemberID == "")
+	return annotations
+}
+
+// Claim is the record on a member's PVC. It is empty until the member has started.
+type Claim struct {
+	Data
+	ClusterID string
+	// Version is the version of etcd that last ran on it.
+	Version string
+}
+
+// ReadClaim returns the zero value if there is no PVC.
+func ReadClaim(claim *mc.Meta) Claim {
+	return Claim{readData(claim), claim.Declared(ClusterIDKey), claim.Declared(VersionKey)}
+}
+
+// Encode is the inverse of ReadClaim.
+func (c Claim) Encode() Annotations {
+	return c.encodeInto(Annotations{ClusterIDKey: c.ClusterID, VersionKey: c.Version})
+}
+
+// InitialCluster is what etcd does if it finds its volume empty. The kubelet reads it at each start of the container.
+type InitialCluster struct{ Peers, State string }
+
+// Values of InitialCluster.State.
+const (
+	StateNew      = "new"
+	StateExisting = "existing"
+)
+
+// NoBootstrap keeps a member from ever starting on an empty volume. etcd ignores the list of peers if it has data.
+// If it has none it exits, because its own name is not in the list.
+var NoBootstrap = InitialCluster{"sealed=http://127.0.0.1:2380", StateExisting}
+
+// CannotBootstrap reports whether the kubelet would give this Pod NoBootstrap. Unlike ReadPod, it sees an edit by hand.
+func CannotBootstrap(pod *mc.Meta) bool { return pod.Annotations.Get(PeersKey) == NoBootstrap.Peers }
+
+// Trust is the CAs that a member accepts on each port, as fingerprints joined by commas.
+type Trust struct{ Client, Peer string }
+
+// Creation is what a member's Pod was created with. Only a new Pod can change it.
+type Creation struct {
+	// Inputs is a digest of the user's settings.
+	Inputs string
+	Trust  Trust
+	// TokenKey, if set, is a digest of the key with which the member signs login tokens.
+	TokenKey string
+	Quota    int64
+	// QuotaKept says that the quota is an earlier one, since the data might not have fitted the specified one.
+	QuotaKept bool
+	// Rebuild, if set, identifies the recovery in which this member forgets all the others.
+	Rebuild string
+}
+
+// Pod is the record on a member's Pod.
+type Pod struct {
+	Data
+	Created Creation
+	// Version is the version of etcd that the Pod should run. It changes in place.
+	Version string
+	// HashCheckFlag and PeerCheckFlag are the flags whose spelling depends on Version.
+	HashCheckFlag, PeerCheckFlag string
+	InitialCluster               InitialCluster
+	// Certificates is a digest of those that are mounted. A change makes the kubelet refresh them at once.
+	Certificates string
+	// Restart marks the one Pod that is about to be restarted, and says why.
+	Restart string
+}
+
+// ReadPod returns the zero value if there is no Pod.
+func ReadPod(pod *mc.Meta) Pod {
+	get := pod.Declared
+	quota, _ := strconv.ParseInt(get(QuotaKey), 10, 64) // Zero stands for a quota that is not known.
+	return Pod{
+		Data: readData(pod),
+		Created: Creation{
+			Inputs: get(InputsKey), Trust: Trust{get(ClientTrustKey), get(PeerTrustKey)}, TokenKey: get(TokenKeyKey),
+			Quota: quota, QuotaKept: get(QuotaKeptKey) != "", Rebuild: get(RebuildKey),
+		},
+		Version: get(VersionKey), HashCheckFlag: get(HashCheckFlagKey), PeerCheckFlag: get(PeerCheckFlagKey),
+		InitialCluster: InitialCluster{get(PeersKey), get(StateKey)},
+		Certificates:   get(CertificatesKey), Restart: get(RestartKey),
+	}
+}
+
+// ReadPodVersion returns only the Version of a Pod's record.
+func ReadPodVersion(pod *mc.Meta) string { return pod.Declared(VersionKey) }
+
+// Encode is the inverse of ReadPod.
+func (p Pod) Encode() Annotations {
+	created := p.Created
+	annotations := Annotations{
+		InputsKey: created.Inputs, ClientTrustKey: created.Trust.Client, PeerTrustKey: created.Trust.Peer,
+		TokenKeyKey: created.TokenKey, QuotaKeptKey: encodeBool(created.QuotaKept), RebuildKey: created.Rebuild,
+		VersionKey: p.Version, HashCheckFlagKey: p.HashCheckFlag, PeerCheckFlagKey: p.PeerCheckFlag,
+		PeersKey: p.InitialCluster.Peers, StateKey: p.InitialCluster.State,
+		CertificatesKey: p.Certificates, RestartKey: p.Restart,
+	}
+	if created.Quota != 0 {
+		annotations[QuotaKey] = strconv.FormatInt(created.Quota, 10)
+	}
+	return p.encodeInto(annotations)
+}

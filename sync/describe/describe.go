@@ -1,0 +1,103 @@
+// Package describe words the facts that both a step and a condition may have to tell.
+package describe
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/metadata"
+	"github.com/etcd-hook/etcd-hook/children/naming"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync/message"
+	"github.com/etcd-hook/etcd-hook/sync/state"
+)
+
+// Unhealthy has a sentence for each member that is not healthy.
+func Unhealthy(s *state.State) string {
+	var sentences []string
+	podIsMissing := false
+	for _, m := range s.Members.Unhealthy() {
+		sentences = append(sentences, m.Name+": "+whyUnhealthy(s, m)+".")
+		podIsMissing = podIsMissing || m.Pod == nil && m.Lost == ""
+	}
+	if podIsMissing {
+		sentences = append(sentences, SeeEvents(s))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func whyUnhealthy(s *state.State, m *state.Member) string {
+	switch {
+	case m.Lost != "":
+		return m.Lost
+	case m.Pod == nil && m.Claim == nil && !s.Spec.InMemory():
+		return "its PVC has not appeared"
+	case m.Pod == nil:
+		return "its Pod has not appeared"
+	case m.Pod.Terminating():
+		return "its Pod is terminating"
+	case m.Corrupt:
+		return "it has raised the CORRUPT alarm"
+	case m.Defragmenting && m.Running():
+		return "it is being defragmented"
+	case m.Report != nil && (m.Report.Leader == 0 || !s.View.Quorum):
+		return "it has no leader"
+	case m.Report != nil && m.Voter && !m.Report.Serves:
+		return "it names a leader, but its reads time out"
+	case m.Report != nil:
+		return "it is catching up"
+	case m.Ready():
+		return "it is Ready, but does not answer the hook"
+	case m.Running():
+		return "it runs, but does not answer yet"
+	default:
+		return cmp.Or(m.Trouble, "it is starting")
+	}
+}
+
+// Links says why the healthy voters do not all count.
+func Links(s *state.State) string {
+	if a, b := s.Links.Cut(); a != nil {
+		return fmt.Sprintf("%s and %s cannot reach each other, which after a restart lasts as long as DNS caches. "+
+			"If it lasts longer, check the network between them, and then delete Pod %[2]s.", a.Name, b.Name)
+	}
+	if a, b := s.Links.Unproven(); a != nil {
+		return fmt.Sprintf("It is not known yet whether %s and %s reach each other. "+
+			"If this lasts, let the hook through to their port %d.", a.Name, b.Name, naming.MetricsPort)
+	}
+	return ""
+}
+
+// Obstacles says why the members cannot do without one of them.
+func Obstacles(s *state.State) string { return strings.TrimSpace(Unhealthy(s) + " " + Links(s)) }
+
+// SeeEvents is all that can be said of a write that fails: Metacontroller does not tell the hook.
+func SeeEvents(s *state.State) string {
+	return fmt.Sprintf("If this lasts, see the SyncError events (kubectl -n %s describe etcdcluster %s); "+
+		"with none, another object may have the name.", s.Namespace, s.Cluster)
+}
+
+// UnknownMember names the first of the unknown members, of which there must be one.
+func UnknownMember(s *state.State) string {
+	return fmt.Sprintf("etcd lists member %s at a peer URL that is not this cluster's, so membership stays as it is. "+
+		"Undo that with etcdctl member remove, or member update.", s.UnknownMembers[0].ID)
+}
+
+// AdoptCommand is the command that makes the orphans this cluster's children.
+func AdoptCommand(s *state.State) string {
+	const kinds = "pvc,secret,pod,service,serviceaccount,pdb,etcdmember"
+	command := fmt.Sprintf("kubectl -n %s label --overwrite %s -l '%s=%s,%s!=%s' %s=%s", s.Namespace, kinds,
+		v1alpha1.LabelCluster, s.Cluster, v1alpha1.LabelComponent, naming.ComponentTask, mc.OwnerLabel, s.UID)
+	if len(s.Orphans.Unlabelled) == 0 {
+		return command
+	}
+	return fmt.Sprintf("kubectl -n %s label --overwrite pvc %s %s=%s && %s",
+		s.Namespace, strings.Join(s.Orphans.Unlabelled, " "), v1alpha1.LabelCluster, s.Cluster, command)
+}
+
+// Refusal names a label or annotation that is held back.
+func Refusal(refusal metadata.Refusal) string {
+	return fmt.Sprintf("%s[%s] (%s)", refusal.Field, message.Clip(refusal.Key), message.Clip(refusal.Why))
+}

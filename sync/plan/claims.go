@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/sync/pods"
+	"github.com/etcd-hook/etcd-hook/sync/state"
+)
+
+// This file has all that makes or deletes a member's PVC. A PVC is deleted only on the word of the cluster whose data
+// it holds, or when it provably never held any.
+
+// provisionerAnnotation is on a PVC that got a new volume, and not one that existed before.
+const provisionerAnnotation = "volume.kubernetes.io/storage-provisioner"
+
+// claimDeletion is a reason to delete a PVC.
+type claimDeletion int
+
+const (
+	claimStays claimDeletion = iota
+	// founderHasWrongClass means that the cluster has never formed, and the PVC never got a volume. It is made anew in
+	// the StorageClass that the spec names now.
+	founderHasWrongClass
+	// memberHasLeft means that etcd no longer lists the member, and the PVC holds this cluster's data or none.
+	// Only the rules that call remove take a member out of that list.
+	memberHasLeft
+)
+
+func whyDeleteClaim(s *state.State, m *state.Member) claimDeletion {
+	switch formed := s.Phase.Formed(); {
+	case !formed && m.WrongClass:
+		return founderHasWrongClass
+	case formed && hasLeft(s, m) && holdsNothingElse(s, m):
+		return memberHasLeft
+	default:
+		return claimStays
+	}
+}
+
+// KeepsClaim says whether a member's PVC is in the answer: whether one that exists stays, or a missing one is made.
+func KeepsClaim(s *state.State, m *state.Member) bool {
+	if s.Children.Claims[m.Name] == nil {
+		return makesClaim(s, m)
+	}
+	return whyDeleteClaim(s, m) == claimStays
+}
+
+// makesClaim never makes a second PVC for a member that may have run.
+func makesClaim(s *state.State, m *state.Member) bool {
+	joining := s.View.Quorum && !m.Gone && !m.Voter
+	founding := !s.Phase.Founded() && !s.AwaitsAdoption && slices.Contains(s.Founders(), m.Name)
+	return !s.Spec.InMemory() && !m.Started && (joining || founding || m.MayGetNewClaim)
+}
+
+// hasLeft reports whether etcd says, by a linearizable read, that it is no member. In a recovery that counts only once
+// the cluster is whole.
+func hasLeft(s *state.State, m *state.Member) bool {
+	return s.View.Quorum && m.Listed == nil && s.Phase != state.Recovering
+}
+
+// holdsNothingElse reports whether its PVC has this cluster's data, or none at all.
+func holdsNothingElse(s *state.State, m *state.Member) bool {
+	if clusterID := m.ClaimRecord.ClusterID; clusterID != "" {
+		return clusterID == s.View.ClusterID.String()
+	}
+	gotNoOldVolume := pods.Unbound(m.Claim) || m.Claim.Annotations.Get(provisionerAnnotation) != ""
+	return m.OwnClaim && gotNoOldVolume
+}
+
+// UnusedClaims returns the former members whose PVCs stay because they may hold other data. Only the user may delete
+// those.
+func UnusedClaims(s *state.State) state.Members {
+	return s.All.Where(func(m *state.Member) bool {
+		exists := s.Children.Claims[m.Name] != nil && !m.Claim.Terminating()
+		return exists && hasLeft(s, m) && !holdsNothingElse(s, m)
+	})
+}
+
+// ClaimRecord is what a member's PVC is to say of its data.
+func ClaimRecord(s *state.State, m *state.Member) record.Claim {
+	if !m.Started || m.Unverified {
+		return record.Claim{}
+	}
+	return record.Claim{
+		Data:      record.Data{Started: true, MemberID: cmp.Or(m.ClaimRecord.MemberID, m.ID)},
+		ClusterID: cmp.Or(m.ClaimRecord.ClusterID, s.ClusterID),
+		Version:   m.Ran.String(),
+	}
+}

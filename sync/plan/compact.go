@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/sync/state"
+)
+
+// etcd compacts by age or by count, and knows nothing of how much room history takes.
+// So the hook drops the oldest part of it whenever the quota is nearly used up.
+
+// Compaction returns the calls that make room within the database, in order. They go beside the plan's step.
+func Compaction(s *state.State) (changes []etcd.Change) {
+	if !mayMaintain(s) || !s.Members.Any((*state.Member).NearQuota) {
+		return nil
+	}
+	if revision := nextCompaction(s); revision > 0 {
+		changes = append(changes, etcd.Change{Kind: etcd.Compact, Revision: revision})
+	}
+	// A recount is a change of membership to raft, which a member in mid-defragmentation would stop for.
+	if s.HasAlarm(etcd.NoSpace) && !s.Members.Any(s.BusyDefragmenting) {
+		leader := s.Leader.Listed
+		changes = append(changes, etcd.Change{Kind: etcd.Recount, Member: leader.ID, PeerURL: leader.PeerURL})
+	}
+	return changes
+}
+
+// nextCompaction returns the revision that drops the oldest quarter of the history, or 0 if none is to go now.
+// While writes are blocked it takes three quarters, since keys that were deleted go only with the newest history.
+func nextCompaction(s *state.State) int64 {
+	last := cmp.Or(s.Status.Compaction, &v1alpha1.Compaction{})
+	oldest := last.Revision
+	if s.Leader.Metrics != nil {
+		oldest = s.Leader.Metrics.Compacted
+	}
+	history, quarters, pause := s.Leader.Report.Revision-oldest, int64(1), spaceCheckAfter(s, true)
+	if s.HasAlarm(etcd.NoSpace) {
+		quarters, pause = 3, time.Second
+	}
+	if history <= 0 || s.Spec.Options.KeepsAllHistory() || s.Now.Sub(last.Time.Time) < pause {
+		return 0
+	}
+	return oldest + (history*quarters+3)/4
+}

@@ -1,0 +1,135 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/pod"
+	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/sync/state"
+)
+
+// This file has all that makes or deletes a Pod.
+
+// podDeletion is a reason to delete a member's Pod.
+type podDeletion int
+
+const (
+	podStays podDeletion = iota
+	memberIsGone
+	clusterParks
+	recoveryStopsAll
+	// The Pod returns after each of the following.
+	restartIsDue
+	podHasEnded
+	// recoveryMovedOn means that the survivor's Pod was created for another phase of a recovery.
+	recoveryMovedOn
+)
+
+func whyDeletePod(s *state.State, m *state.Member, step *Step) podDeletion {
+	switch {
+	case m.Gone:
+		return memberIsGone
+	case step.Action == Park{}:
+		return clusterParks
+	case s.RecoveryPhase() == v1alpha1.RecoveryStopping:
+		return recoveryStopsAll
+	case m.Pod == nil:
+		return podStays
+	case step.Action == RecreatePod{m.Name}:
+		return restartIsDue
+	case m.Pod.Status.Ended() && m.Lost == "" && !m.HoldsLastCopy():
+		return podHasEnded
+	case m.PodRecord.Created.Rebuild != rebuildID(s):
+		return recoveryMovedOn
+	default:
+		return podStays
+	}
+}
+
+// KeepsPod says whether a member's Pod is in the answer: whether one that exists stays, or a missing one is made.
+func KeepsPod(s *state.State, m *state.Member, step *Step) bool {
+	return whyDeletePod(s, m, step) == podStays && (m.Pod != nil || mayStart(s, m))
+}
+
+func mayStart(s *state.State, m *state.Member) bool {
+	switch {
+	case !s.Certificates.Ready || s.AwaitsAdoption || s.Parked:
+		return false
+	case m.Lost != "" || s.Usage.TooSmallToJoin(m):
+		return false
+	case !m.Voter && !m.Started && roomForLearner(s):
+		return false // The next add would outdate its list of peers.
+	case !s.Phase.Formed() && !slices.Contains(s.Status.Founders, m.Name):
+		return false
+	case s.Spec.InMemory():
+		return !s.Phase.Formed() || s.View.Quorum
+	default:
+		// The PVC must be seen first. If someone else's had taken the name, the Pod would mount that.
+		return m.Claim != nil && !m.Claim.Terminating()
+	}
+}
+
+// MemberPod says what a member's Pod is to be after the step. image is the hook's own.
+func MemberPod(s *state.State, m *state.Member, step *Step, image string) children.MemberPod {
+	version := m.PodVersion
+	if step.Action == (ChangeImage{m.Name}) || version == (etcd.Version{}) {
+		version = m.WantedVersion
+	}
+	facts := record.Pod{
+		Created: m.PodRecord.Created, Version: version.String(),
+		InitialCluster: initialCluster(s, m), Certificates: s.Certificates.Mounted,
+	}
+	if m.Started && !m.Unverified {
+		facts.Data = record.Data{Started: true, MemberID: cmp.Or(m.PodRecord.MemberID, m.ID)}
+	}
+	if step.Action == (MarkForRestart{m.Name}) {
+		facts.Restart = step.Message
+	}
+	if m.Pod != nil {
+		return children.MemberPod{Name: m.Name, Voter: m.Voter, Record: facts}
+	}
+
+	budget := m.Specified
+	if m.KeepsQuota {
+		budget.Quota = max(budget.Quota, min(s.Usage.LowestQuota, budget.LargestQuota()))
+	}
+	facts.Created = record.Creation{
+		Inputs: s.Inputs, Trust: s.Certificates.Trust, TokenKey: s.Certificates.TokenKey,
+		Quota: budget.Quota, QuotaKept: m.KeepsQuota, Rebuild: rebuildID(s),
+	}
+	return children.MemberPod{Name: m.Name, Voter: m.Voter, Record: facts, New: pod.Member{
+		Name: m.Name, Version: facts.Version, Budget: budget,
+		SignsTokens: facts.Created.TokenKey != "", Rebuild: facts.Created.Rebuild != "",
+		HookImage: image, JoinHelper: usesJoinHelper(s, m), RaiseRevision: revisionToRaise(s, m),
+	}}
+}
+
+// KeepsRestorePod says whether the restore's Pod is in the answer. It goes once status shows its success.
+func KeepsRestorePod(s *state.State, step *Step) bool {
+	wanted := step.Action == Restore{} || s.Restore.Pod != nil // A pause does not withdraw one that exists.
+	return s.Phase == state.Restoring && s.Restore.Keep(wanted, func() string { return RestoreInputs(s) }, s.Now)
+}
+
+// KeepsDefragPod says whether the defragmentation's Pod is in the answer. One that has not started is withdrawn when
+// the moment has passed.
+func KeepsDefragPod(s *state.State, step *Step) bool {
+	_, wanted := step.Action.(Defragment)
+	return s.Defragment.Keep(wanted, func() string { return children.TaskInputs(&s.Spec) }, s.Now)
+}
+
+// DisruptionBudget returns how many voters evictions must leave, and the learners that this already counts.
+// A learner that has started is about to vote, and the budget must be ready before it does.
+func DisruptionBudget(s *state.State) (minVoters int, learners []string) {
+	learners = s.Learners.Where(func(m *state.Member) bool { return m.Started || inBudget(s, m) }).Names()
+	return state.Majority(len(s.Voters) + len(learners)), learners
+}
+
+// inBudget reports whether the budget counts this learner. That is never taken back, so a stale budget that says so
+// is right.
+func inBudget(s *state.State, m *state.Member) bool {
+	return slices.Contains(s.Budget.Learners, m.Name)
+}

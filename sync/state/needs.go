@@ -1,0 +1,99 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/space"
+	"github.com/etcd-hook/etcd-hook/sync/message"
+	"github.com/etcd-hook/etcd-hook/sync/pods"
+)
+
+// bindingGrace outlasts the time for which a PVC that is being bound, and its Pod, look as if they were stuck.
+const bindingGrace = 5 * time.Second
+
+// judgeNeeds compares a member with the spec and with the others. The plan decides when a need is met.
+func judgeNeeds(s *State, m *Member) {
+	m.Facts = factsOf(s, m)
+	m.DownSince, m.Stalled, m.WrongClass = downSince(s, m), isStalled(s, m), hasWrongClass(s, m)
+	m.VolumeSize = volumeSize(s, m)
+	m.Specified = space.For(&s.Spec, m.VolumeSize.Value())
+	m.KeepsQuota, m.WantedVersion = keepsQuota(s, m), wantedVersion(s, m)
+	m.RecreateReason = whyRecreate(s, m)
+	m.ReplaceReason = whyReplace(s, m)
+}
+
+func hasWrongClass(s *State, m *Member) bool {
+	if m.Started || !m.OwnClaim || !pods.Unbound(m.Claim) {
+		return false
+	}
+	stuck := pods.UnschedulableFor(cmp.Or(m.Pod, s.Restore.Pod), s.Now) > bindingGrace
+	return stuck && !ptr.Equal(children.DeclaredClass(m.Claim), s.Spec.Storage.StorageClassName)
+}
+
+func whyRecreate(s *State, m *Member) string {
+	if m.Pod == nil {
+		return ""
+	}
+	created := m.PodRecord.Created
+	switch changed := children.ChangedInputs(created.Inputs, s.Inputs); {
+	case len(changed) > 0:
+		return message.List(changed) + " changed"
+	case s.Certificates.Ready && created.Trust != s.Certificates.Trust:
+		return "the trusted CAs changed"
+	case m.Claim != nil && m.Claim.CreationTimestamp.After(m.Pod.CreationTimestamp):
+		return "its PVC was made anew, perhaps in another size"
+	case created.QuotaKept && m.Report != nil && !m.KeepsQuota:
+		return "the data fits the lower quota"
+	case tokenKeyChanged(s, m):
+		return "the key for login tokens changed"
+	default:
+		return ""
+	}
+}
+
+// tokenKeyChanged matters because etcd reads the key only as it starts.
+func tokenKeyChanged(s *State, m *Member) bool {
+	has, wanted := m.PodRecord.Created.TokenKey, s.Certificates.TokenKey
+	keyIsDue := s.Spec.Auth.Enabled && wanted == ""
+	// A roll that nobody asked for must not run into a patch's faults, so the first key waits for the upgrade.
+	tooRisky := has == "" && IsFaulty(m.PodVersion)
+	return !keyIsDue && !tooRisky && has != wanted
+}
+
+func whyReplace(s *State, m *Member) string {
+	patience := s.Spec.ReplaceUnschedulableAfter
+	named := func(target string) bool { return target == m.Name || target == m.ID }
+	switch {
+	case m.Lost != "":
+		return m.Lost
+	case m.Claim != nil && m.Claim.Terminating():
+		return "its PVC is being deleted"
+	case m.Corrupt && majorityIsSound(s):
+		return "its data is corrupt"
+	case slices.ContainsFunc(s.Requested(v1alpha1.RequestReplace), named):
+		return "its replacement was requested"
+	case patience != nil && m.Voter && pods.UnschedulableFor(m.Pod, s.Now) > patience.Duration:
+		return "its Pod has found no node for " + patience.Duration.String()
+	case s.Usage.TooSmallToJoin(m):
+		return "its quota would be too small for the data"
+	case m.WrongClass:
+		return "its PVC got no volume, and storage.storageClassName has changed"
+	case s.Spec.InMemory() && m.Live() && m.Started: // A new Pod would lose its data.
+		if m.Stalled {
+			return "it has stopped serving"
+		}
+		return m.RecreateReason
+	}
+	return ""
+}
+
+// majorityIsSound reports whether a quorum agrees on the data. Otherwise the accused may be the ones who are right.
+func majorityIsSound(s *State) bool {
+	return s.Voters.Count(func(m *Member) bool { return !m.Corrupt }) >= s.Majority()
+}

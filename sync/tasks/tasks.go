@@ -1,0 +1,123 @@
+// Package tasks has the life cycle of task Pods: when one starts, when it is tried again, and when it may go.
+//
+// The hook cannot delete a Pod. It leaves the Pod out of one answer, and a later answer declares it anew.
+package tasks
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/children/pod"
+	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/internal/clock"
+	"github.com/etcd-hook/etcd-hook/sync/pods"
+)
+
+// Kind is how the Pods of one kind of task are treated.
+type Kind struct {
+	// containers are those whose trouble is the task's, in the order in which they run.
+	containers []string
+	// retryAfter is how long a failed Pod stays, with its logs, before the next try.
+	retryAfter time.Duration
+	// restartsInPlace says that the kubelet tries again by itself, so only the end of the Pod is a failure.
+	restartsInPlace bool
+	// keepsResult keeps a Pod that has succeeded, because it is the only proof of that until status has it.
+	keepsResult bool
+	// interruptible lets a change of the user's settings replace the Pod at any time.
+	// Any other Pod is replaced for a change only while it cannot start.
+	interruptible bool
+}
+
+// The kinds of task.
+var (
+	Snapshot   = Kind{containers: []string{pod.TaskContainer}, restartsInPlace: true, keepsResult: true}
+	Defragment = Kind{containers: []string{pod.TaskContainer}, retryAfter: 30 * time.Second}
+	Restore    = Kind{
+		containers: []string{pod.FetchContainer, pod.EtcdutlContainer, pod.TaskContainer},
+		retryAfter: 30 * time.Second, keepsResult: true, interruptible: true,
+	}
+)
+
+// Phase is how far a task has got.
+type Phase int
+
+// The phases.
+const (
+	Absent Phase = iota
+	Pending
+	Running
+	Succeeded
+	Failed
+)
+
+// Task is an observed task Pod, or the lack of one.
+type Task struct {
+	Pod    *children.Pod
+	Record record.Task
+	Phase  Phase
+	// Trouble says what keeps it from running, or why it failed.
+	Trouble string
+
+	kind Kind
+}
+
+// Read classifies a Pod, which may be nil. It goes by the task's container, since an injected sidecar may keep the
+// Pod running after that has ended.
+func (k Kind) Read(observed *children.Pod) Task {
+	t := Task{Pod: observed, kind: k}
+	if observed == nil {
+		return t
+	}
+	t.Record, t.Trouble = record.ReadTask(&observed.Meta), pods.Trouble(observed, k.containers...)
+	switch exit := t.Container().State.Terminated; {
+	case exit != nil && exit.ExitCode == 0:
+		t.Phase = Succeeded
+	case observed.Status.Ended(), exit != nil && !k.restartsInPlace:
+		t.Phase = Failed
+	case observed.Status.Phase == corev1.PodRunning:
+		t.Phase = Running
+	default:
+		t.Phase = Pending
+	}
+	return t
+}
+
+// Container returns the status of the container that ends the task. The task must have a Pod.
+func (t Task) Container() children.ContainerStatus { return t.Pod.Status.Container(pod.TaskContainer) }
+
+// Active reports whether it has a Pod that has not finished.
+func (t Task) Active() bool { return t.Phase == Pending || t.Phase == Running }
+
+// Keep says whether the Pod is in this answer. wanted says that the work is still called for.
+// inputs returns the digest of the settings that a new Pod would be made from.
+func (t Task) Keep(wanted bool, inputs func() string, now time.Time) bool {
+	switch t.Phase {
+	case Absent:
+		return wanted
+	case Succeeded:
+		return t.kind.keepsResult
+	default:
+	}
+	blocked := t.Phase == Pending && t.Trouble != ""
+	switch outdated := (t.kind.interruptible || blocked) && t.Record.Inputs != inputs(); {
+	case outdated:
+		return false
+	case t.Phase == Failed:
+		return t.kind.retryAfter > 0 && now.Sub(t.endedAt()) < t.kind.retryAfter
+	default:
+		return wanted || t.Phase == Running
+	}
+}
+
+func (t Task) endedAt() time.Time {
+	last := t.Pod.CreationTimestamp
+	for _, container := range slices.Concat(t.Pod.Status.InitContainerStatuses, t.Pod.Status.ContainerStatuses) {
+		if exit := container.Exit(); exit != nil {
+			last = clock.Later(last, exit.FinishedAt)
+		}
+	}
+	return last
+}
