@@ -150,7 +150,7 @@ func TestASilentMemberDoesNotHideTheOthers(t *testing.T) {
 	}
 	defer func() { _ = hole.Close() }()
 	c := clusterOf(t, &etcdtest.Member{Endpoint: etcd.Endpoint{Name: "silent", Address: hole.Addr().String()}}, etcdtest.New(t, "a").Start(t))
-	for range 2 { // The second time, it is known to be silent.
+	for range 2 { // That holds both before and after it is known to be silent.
 		if view := c.await("quorum", hasQuorum); len(view.Reports) != 1 {
 			t.Errorf("got %+v", view)
 		}
