@@ -8,7 +8,7 @@ GOLANGCI_LINT  := $(TOOLS)/golangci-lint
 HELM           := $(TOOLS)/helm
 PROMTOOL       ?= promtool
 
-GENERATED := deploy/chart/files deploy/install.yaml docs/api.md
+GENERATED := api/v1alpha1/zz_generated.deepcopy.go deploy/chart/files deploy/install.yaml docs/api.md
 
 .PHONY: build test golden sim guards fuzz bench load e2e soak fleet lint generate check-generated check-chart dist
 
@@ -53,7 +53,7 @@ lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run
 
 generate: $(CONTROLLER_GEN) $(HELM)
-	$(CONTROLLER_GEN) crd paths=./api/... output:crd:dir=deploy/chart/files
+	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=deploy/chart/files
 	go run ./hack/apidoc >docs/api.md
 	$(HELM) template etcd-hook deploy/chart --namespace etcd-hook --kube-version 1.34.0 \
 		--set credentials.tlsSecret=etcd-hook-credentials,credentials.tokenSecret=etcd-hook-credentials >deploy/install.yaml

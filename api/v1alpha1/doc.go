@@ -4,6 +4,7 @@
 // The other holds for edits, and also admits what was there before, so that no cluster is locked out of edits or status.
 // As one rule, the API server could not bound their cost.
 //
+// +kubebuilder:object:generate=true
 // +groupName=etcdhook.io
 package v1alpha1
 
