@@ -20,10 +20,95 @@ linters:
           deny:
             - {pkg: github.com/etcd-hook/etcd-hook, desc: this package is a leaf}
         children-are-pure:
-          files: ["**/children/*.go"]
+          files: ["**/children/*.go", "**/children/*/*.go"]
           deny:
             - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: imports point from sync to children}
             - {pkg: github.com/etcd-hook/etcd-hook/internal/etcd, desc: builders do no I/O}
+        # Each stage of a sync may import only the stages that are listed for it.
+        message:
+          files: ["**/sync/message/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+        pods:
+          files: ["**/sync/pods/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+        tasks:
+          files: ["**/sync/tasks/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/pods
+        certs:
+          files: ["**/sync/certs/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+        snapshot:
+          files: ["**/sync/snapshot/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+            - github.com/etcd-hook/etcd-hook/sync/pods
+            - github.com/etcd-hook/etcd-hook/sync/tasks
+        backup:
+          files: ["**/sync/backup/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+            - github.com/etcd-hook/etcd-hook/sync/snapshot
+        state:
+          files: ["**/sync/state/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+            - github.com/etcd-hook/etcd-hook/sync/pods
+            - github.com/etcd-hook/etcd-hook/sync/tasks
+            - github.com/etcd-hook/etcd-hook/sync/certs
+        describe:
+          files: ["**/sync/describe/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+            - github.com/etcd-hook/etcd-hook/sync/state
+        plan:
+          files: ["**/sync/plan/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+            - github.com/etcd-hook/etcd-hook/sync/pods
+            - github.com/etcd-hook/etcd-hook/sync/tasks
+            - github.com/etcd-hook/etcd-hook/sync/state
+            - github.com/etcd-hook/etcd-hook/sync/describe
+        status:
+          files: ["**/sync/status/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
+            - github.com/etcd-hook/etcd-hook/sync/pods
+            - github.com/etcd-hook/etcd-hook/sync/backup
+            - github.com/etcd-hook/etcd-hook/sync/state
+            - github.com/etcd-hook/etcd-hook/sync/describe
+            - github.com/etcd-hook/etcd-hook/sync/plan
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -19,7 +19,7 @@ func join(ctx context.Context, command []string, std streams) error {
 	if len(command) == 0 || !filepath.IsAbs(command[0]) {
 		return usageError{errors.New("join takes etcd's command line, and is not for running by hand")}
 	}
-	if err := agent.InPod().Prime(ctx, command, std.err); err != nil {
+	if err := agent.InPod().CatchUp(ctx, command, std.err); err != nil {
 		return err
 	}
 	return syscall.Exec(command[0], command, os.Environ())

@@ -23,13 +23,13 @@ import (
 // caughtUp has what etcd logs once it holds the cluster's data: by snapshot, or else by log.
 var caughtUp = [][]byte{[]byte(`"msg":"applied snapshot"`), []byte(`"msg":"published local member`)}
 
-// Prime runs a joining etcd until it has the cluster's data, and stops it. It does nothing if there is data already.
+// CatchUp runs a joining etcd until it has the cluster's data, and stops it. It does nothing if there is data already.
 //
 // etcd serves only once it has applied its own announcement. The leader usually commits that before it cuts the joiner's
 // snapshot, so the joiner never sees the entry, and tries again only after 7 s. Started again, it succeeds at once.
 //
-// If etcd exits by itself, Prime succeeds too: the real start then fails in the same way, where the kubelet can see it.
-func (a Agent) Prime(ctx context.Context, command []string, log io.Writer) error {
+// If etcd exits by itself, CatchUp succeeds too: the real start then fails in the same way, where the kubelet can see it.
+func (a Agent) CatchUp(ctx context.Context, command []string, log io.Writer) error {
 	if _, err := os.Stat(filepath.Join(a.VolumeDir, task.DataDir, "member", "wal")); !errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
