@@ -5,7 +5,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -69,11 +68,19 @@ func (s *ClaimSpec) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	if err := json.UnmarshalDecode(in, &s.Fields); err != nil {
 		return err
 	}
-	var resources corev1.VolumeResourceRequirements
+	var resources struct {
+		Requests struct {
+			Storage jsontext.Value `json:"storage"`
+		} `json:"requests"`
+	}
 	err := errors.Join(
 		s.Fields.Decode("volumeName", &s.VolumeName),
 		s.Fields.Decode("storageClassName", &s.StorageClassName),
 		s.Fields.Decode("resources", &resources))
-	s.Requested = resources.Requests[corev1.ResourceStorage]
+	// The API server accepts sizes that take too long to parse. Such a PVC may be someone else's, and must not stop
+	// the cluster's syncs, so its size counts as zero.
+	if size := resources.Requests.Storage; err == nil && size != nil && mc.CheckQuantity(size) == nil {
+		return mc.Decode(size, &s.Requested)
+	}
 	return err
 }

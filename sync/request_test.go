@@ -92,3 +92,10 @@ func FuzzSync(f *testing.F) {
 		}
 	})
 }
+
+func TestAForeignVolumeOfAnySizeStopsNoSync(t *testing.T) {
+	related := `,"related":{"PersistentVolumeClaim.v1":{"a/x":{"metadata":{"name":"x"},"spec":{"resources":{"requests":{"storage":"1e200"}}}}}}`
+	if got := newRig(fixedEtcd{}).post("/sync", requestFor(anyVersion, related)); got.Code != http.StatusOK {
+		t.Errorf("got %d %s", got.Code, got.Body)
+	}
+}

@@ -51,7 +51,9 @@ func (b Budget) Encode() Annotations { return Annotations{LearnersKey: strings.J
 
 // Snapshot is the record on an EtcdSnapshot that a schedule has made.
 type Snapshot struct {
-	// Scheduled is its time in the schedule, and zero for a snapshot that a user has asked for.
+	// FromSchedule is false for a snapshot that a user has asked for.
+	FromSchedule bool
+	// Scheduled is its time in the schedule, or zero if that cannot be read.
 	Scheduled time.Time
 }
 
@@ -64,8 +66,8 @@ func ReadParentSnapshot(annotations map[string]string) Snapshot {
 }
 
 func parseSnapshot(value string) Snapshot {
-	scheduled, _ := time.Parse(time.RFC3339, value) // No schedule wrote any other value.
-	return Snapshot{scheduled}
+	scheduled, _ := time.Parse(time.RFC3339, value)
+	return Snapshot{FromSchedule: value != "", Scheduled: scheduled}
 }
 
 // Encode is the inverse of ReadSnapshot.

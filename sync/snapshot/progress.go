@@ -34,7 +34,7 @@ const pending, started, failed = v1alpha1.SnapshotPending, v1alpha1.SnapshotStar
 
 func judge(snapshot *v1alpha1.EtcdSnapshot, cluster *v1alpha1.EtcdCluster, work tasks.Task) progress {
 	name := snapshot.Spec.ClusterRef.Name
-	scheduled := !record.ReadParentSnapshot(snapshot.Annotations).Scheduled.IsZero()
+	scheduled := record.ReadParentSnapshot(snapshot.Annotations).FromSchedule
 	switch {
 	case work.Phase == tasks.Succeeded:
 		return readReport(work)

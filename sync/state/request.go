@@ -125,7 +125,8 @@ func (r *Request) CertificateInputs(certManager bool) certs.Inputs {
 		in.Secrets[kind.Role] = certs.Secret{Owner: owner, Data: cmp.Or(secret, &children.Secret{}).Data}
 	}
 	for name, secret := range r.Related.Secrets {
-		if !r.OwnsSecret(name) {
+		// A copy of one of the cluster's own Secrets would only make the cache's key slower to work out.
+		if server := r.Spec.TLS.Client.ServerSecretRef; !r.OwnsSecret(name) || server != nil && server.Name == name {
 			in.Sources[name] = secret.Data
 		}
 	}
