@@ -71,9 +71,9 @@ func secretNames(cluster *v1alpha1.EtcdCluster) []string {
 	if cluster.Spec.TLS.Disabled {
 		return nil
 	}
-	names := certs.SourceNames(cluster)
+	names, of := certs.SourceNames(cluster), naming.Of(cluster)
 	for _, secret := range naming.Secrets {
-		names = append(names, naming.Of(cluster).SecretName(secret.Role))
+		names = append(names, of.SecretName(secret.Role))
 	}
 	if auth := cluster.Spec.Auth; auth.Enabled {
 		names = append(names, auth.RootCredentialsSecretRef.Name)

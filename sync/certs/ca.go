@@ -48,8 +48,8 @@ func (p *planner) planCA() (*pki.Authority, error) {
 		return nil, p.writeCA(trimmed, nil)
 	}
 	if signer.Leaf().NotAfter.Before(p.now.AddDate(1, 0, 0)) {
-		p.complain("The CA expires within a year. Rotate it: kubectl -n %s annotate --overwrite etcdcluster %s %s=%s",
-			p.Names.Namespace, p.Names.Cluster, v1alpha1.RequestRotateCA, fingerprint)
+		p.complain("The CA expires within a year. Rotate it: %s",
+			message.AnnotateCommand(p.Names, v1alpha1.RequestRotateCA, fingerprint))
 	}
 	return ca, nil
 }
@@ -94,8 +94,8 @@ func (p *planner) awaitsApplications(l leaf) bool {
 
 func (p *planner) askForDrop() {
 	if len(p.inUse) > 0 {
-		p.report(message.Problemf("CAChangeWaiting", "The client port is moving to another CA. Once every application trusts that CA, and has a "+
-			"certificate that does not rest on the old one, run: kubectl -n %s annotate --overwrite etcdcluster %s %s=%s",
-			p.Names.Namespace, p.Names.Cluster, v1alpha1.RequestDropCA, strings.Join(p.inUse.Fingerprints(), ",")))
+		p.report(message.Problemf("CAChangeWaiting", "The client port is moving to another CA. "+
+			"Once every application trusts that CA, and has a certificate that does not rest on the old one, run: %s",
+			message.AnnotateCommand(p.Names, v1alpha1.RequestDropCA, strings.Join(p.inUse.Fingerprints(), ","))))
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/etcd-hook/etcd-hook/children/naming"
 )
 
 // Problem is something that a person should know of, and what to do about it.
@@ -37,6 +39,12 @@ func Stamp(conditions, before []metav1.Condition, generation int64, now time.Tim
 		}
 	}
 	return conditions
+}
+
+// AnnotateCommand is the command with which a user makes a one-time request of a cluster.
+func AnnotateCommand(names naming.Names, request, target string) string {
+	return fmt.Sprintf("kubectl -n %s annotate --overwrite etcdcluster %s %s=%s",
+		names.Namespace, names.Cluster, request, target)
 }
 
 // List joins the first few items.

@@ -64,7 +64,8 @@ func reconnect(s *state.State) *Step {
 	}
 	startedTogether := a.RunningSince().Sub(b.RunningSince()).Abs() < state.DNSPatience
 	lasts := !s.Links.RestartedLately(a, b) && s.Now.Sub(s.Previous.ChangeBegan) > state.DNSPatience
-	othersServe := steadyVoters(s, b) == len(s.Voters)-1 && s.Links.ConnectedVoters(b) >= s.Majority()
+	othersAreSteady := len(s.Voters.Steady().Without(b)) == len(s.Voters)-1
+	othersServe := othersAreSteady && s.Links.ConnectedVoters(b) >= s.Majority()
 	canStop := othersServe && !b.PodHoldsData && !b.Defragmenting
 	if !startedTogether || !lasts || !canStop {
 		return nil

@@ -35,11 +35,6 @@ func resourceLags(m *state.Member) bool {
 	}
 }
 
-// steadyVoters counts the voters that the leader can rely on, other than this one.
-func steadyVoters(s *state.State, except *state.Member) int {
-	return s.Voters.Count(func(m *state.Member) bool { return m != except && m.Steady })
-}
-
 // anotherIsReady reports whether the client Service has an endpoint besides this member.
 func anotherIsReady(s *state.State, m *state.Member) bool {
 	return s.Members.Any(func(other *state.Member) bool { return other != m && other.Ready() })
@@ -50,7 +45,7 @@ func anotherIsReady(s *state.State, m *state.Member) bool {
 // With five voters of which two are down, a third may not go: two steady voters are no quorum of four.
 // One of the two that are down may: three are.
 func remove(s *state.State, m *state.Member, reason, why string) *Step {
-	others := steadyVoters(s, m)
+	others := len(s.Voters.Steady().Without(m))
 	if m.Healthy { // It may be what holds the others together.
 		others = s.Links.ConnectedVoters(m)
 	}

@@ -91,15 +91,11 @@ func recoveryAdvice(s *state.State) string {
 	}
 	advice := fmt.Sprintf("Members with data: %s. If a majority will not come back, "+
 		"rebuild from the one that got furthest, and lose what it lacks: %s",
-		strings.Join(survivors, ", "), annotateCommand(s, v1alpha1.RequestRecoverFrom, "MEMBER"))
+		strings.Join(survivors, ", "), message.AnnotateCommand(s.Names, v1alpha1.RequestRecoverFrom, "MEMBER"))
 	if s.Status.SpentRecoverFrom != "" {
 		advice += " (its current value is spent: to use that member again, remove the annotation first)"
 	}
 	return advice
-}
-
-func annotateCommand(s *state.State, request, target string) string {
-	return fmt.Sprintf("kubectl -n %s annotate --overwrite etcdcluster %s %s=%s", s.Namespace, s.Cluster, request, target)
 }
 
 func progressing(s *state.State, outcome plan.Outcome) metav1.Condition {

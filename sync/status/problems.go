@@ -111,7 +111,7 @@ func unhealthyMemberProblem(s *state.State, step *plan.Step) *message.Problem {
 		return nil
 	}
 	return message.Problemf("MemberUnhealthy", "%s If %s does not recover, see its Pod, or replace it: %s",
-		describe.Unhealthy(s), failing.Name, annotateCommand(s, v1alpha1.RequestReplace, failing.Name))
+		describe.Unhealthy(s), failing.Name, message.AnnotateCommand(s.Names, v1alpha1.RequestReplace, failing.Name))
 }
 
 func linkProblem(s *state.State) *message.Problem {
