@@ -96,10 +96,11 @@ func (h *Hook) syncCluster(
 		return nil, err
 	}
 	s := state.New(given, &certificates, h.Etcd.Observe(ctx, given.Target))
+	memo.traffic.observe(s)
 
 	outcome := plan.Outcome{Step: plan.Next(s)}
 	if !request.DryRun {
-		outcome.CompactedTo = h.compact(ctx, s)
+		outcome.CompactedTo = h.compact(ctx, s, memo.traffic.growth)
 	}
 	if call, isCall := outcome.Action.(plan.Call); isCall && !request.DryRun {
 		outcome.Err = h.apply(ctx, s, call.Change)
@@ -112,16 +113,13 @@ func (h *Hook) syncCluster(
 	set := h.declare(s, outcome.Step, backups)
 	report := status.Inputs{State: s, Outcome: outcome, Backup: backups, Children: set}
 	newStatus := status.Build(report)
-	if s.Leader != nil {
-		memo.seeRevision(s.Leader.Report.Revision, s.Now)
-	}
 	if !request.DryRun {
 		h.logStep(s, outcome, memo)
 		memo.figures = figuresOf(report, newStatus)
 		h.recent.put(parent, memo)
 	}
 	resync := plan.ResyncAfter(s, outcome, plan.Activity{
-		ChildrenMissing: len(set.Missing()) > 0, Written: memo.writtenLately(s.Now), NextBackup: backups.Next,
+		ChildrenMissing: len(set.Missing()) > 0, Written: memo.traffic.writtenLately(s.Now), NextBackup: backups.Next,
 	})
 	return &mc.SyncResponse{
 		Status: newStatus, Children: set.Children(), ResyncAfterSeconds: request.Controller.Resync(resync),

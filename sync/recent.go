@@ -14,27 +14,14 @@ import (
 // forgetAfter is a few resyncs. The hook is never told of a deletion: it only stops being asked.
 const forgetAfter = 3 * plan.AtRest
 
-// memo is what a replica remembers of a cluster. It saves work and repeated log lines, feeds the metrics,
-// and tells a busy cluster from an idle one for the time of the next sync. No child or status depends on it.
+// memo is what a replica remembers of a cluster. It saves work and repeated log lines, feeds the metrics, and lets the
+// hook look and compact sooner when clients write. No child depends on it.
 type memo struct {
 	certificates certs.Cache
 	logged       string
-	revision     int64     // etcd's, at the last sync
-	writtenAt    time.Time // when a sync last saw it move
+	traffic      traffic
 	figures      figures
 }
-
-// quietAfter is how long the revision must stand still for a cluster to count as idle.
-// Two syncs can follow each other faster than two writes.
-const quietAfter = 3 * time.Second
-
-func (m *memo) seeRevision(revision int64, now time.Time) {
-	if revision != m.revision {
-		m.revision, m.writtenAt = revision, now
-	}
-}
-
-func (m *memo) writtenLately(now time.Time) bool { return now.Sub(m.writtenAt) < quietAfter }
 
 type clusterKey struct{ namespace, name string }
 

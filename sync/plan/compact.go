@@ -6,15 +6,28 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
 // etcd compacts by age or by count, and knows nothing of how much room history takes.
 // So the hook drops the oldest part of it whenever the quota is nearly used up.
 
+// What is left of a small quota when it is nearly used up lasts only seconds under heavy writes, which is too short to
+// notice and to compact. So the hook goes by what will be in use after lookAhead, up to this share of the quota.
+const (
+	lookAhead        = 5 * time.Second
+	lookAheadPercent = 15
+)
+
 // Compaction returns the calls that make room within the database, in order. They go beside the plan's step.
-func Compaction(s *state.State) (changes []etcd.Change) {
-	if !mayMaintain(s) || !s.Members.Any((*state.Member).NearQuota) {
+// growth is how many bytes a second the database has grown by lately, or 0 if that is not known.
+func Compaction(s *state.State, growth float64) (changes []etcd.Change) {
+	expected := int64(min(growth, space.WriteRate) * lookAhead.Seconds())
+	needsRoom := s.Members.Any(func(m *state.Member) bool {
+		return m.NearQuotaAfter(min(expected, m.Budget().Percent(lookAheadPercent)))
+	})
+	if !mayMaintain(s) || !needsRoom {
 		return nil
 	}
 	if revision := nextCompaction(s); revision > 0 {

@@ -89,7 +89,7 @@ func spaceCheckAfter(s *state.State, written bool) time.Duration {
 	}
 	for _, m := range s.Members {
 		if m.Healthy && m.Quota() > 0 {
-			secondsLeft := float64(m.Quota()-m.Report.SizeInUse) / space.WriteRate
+			secondsLeft := float64(m.Room()) / space.WriteRate
 			wait = min(wait, time.Duration(part*secondsLeft*float64(time.Second)))
 		}
 	}

@@ -29,19 +29,31 @@ func (m *Member) Quota() int64 { return m.PodRecord.Created.Quota }
 func (m *Member) Budget() space.Budget { return space.Budget{Quota: m.Quota()} }
 
 // NearQuota reports whether it is healthy, and has so little room left that history must go.
-func (m *Member) NearQuota() bool {
+func (m *Member) NearQuota() bool { return m.NearQuotaAfter(0) }
+
+// NearQuotaAfter reports whether it will be near its quota once this many more bytes are written.
+func (m *Member) NearQuotaAfter(written int64) bool {
 	if !m.Healthy || m.Quota() == 0 {
 		return false
 	}
-	budget, inUse := m.Budget(), m.Report.SizeInUse
-	fileIsLarge := m.Report.Size > budget.Percent(CurablePercent)
+	budget, inUse := m.Budget(), m.Report.SizeInUse+written
+	fileIsLarge := m.Report.Size+written > budget.Percent(CurablePercent)
 	return inUse > budget.Percent(tightPercent) || fileIsLarge && inUse > budget.Percent(fragmentedPercent)
+}
+
+// Room is how much can surely be written before its file reaches the quota. Large values leave free pages that no
+// later write fits, which can come to a quarter of what is in use.
+func (m *Member) Room() int64 {
+	inUse := m.Report.SizeInUse
+	return m.Quota() - min(m.Report.Size, inUse+inUse/4)
 }
 
 // Usage is how large the database is, and may be.
 type Usage struct {
 	// LowestQuota is the one that is in effect, or was when a member last had a Pod.
 	LowestQuota int64
+	// InUse is the most that a member's database holds, without its free pages.
+	InUse       int64
 	largestFile int64
 }
 
@@ -53,7 +65,7 @@ func findUsage(s *State) (u Usage) {
 	}
 	u.LowestQuota = cmp.Or(u.LowestQuota, s.Status.QuotaBytes)
 	for _, report := range s.View.Reports {
-		u.largestFile = max(u.largestFile, report.Size)
+		u.InUse, u.largestFile = max(u.InUse, report.SizeInUse), max(u.largestFile, report.Size)
 	}
 	return u
 }

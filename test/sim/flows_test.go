@@ -7,8 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/golden"
+	"github.com/etcd-hook/etcd-hook/internal/space"
 )
 
 func plain(version string, replicas int32) v1alpha1.ClusterSpec {
@@ -21,6 +24,8 @@ func TestFlows(t *testing.T) {
 	restored.Bootstrap = RestoreFrom("good.db")
 	small := plain("3.6.17", 3)
 	small.Options.QuotaBackendBytes = 100 << 20
+	smallest := plain("3.6.17", 3)
+	smallest.Storage.Size = resource.MustParse("1Gi")
 	for name, flow := range map[string]struct {
 		spec  v1alpha1.ClusterSpec
 		steps []func(*World)
@@ -144,6 +149,12 @@ func TestFlows(t *testing.T) {
 			w.Wait(8 * time.Minute)
 			w.require(!strings.Contains(w.Transcript(), "NOSPACE"), "writes were blocked")
 			w.Await(v1alpha1.Degraded, "HistoryShortened")
+			w.Churn(0)
+		}}},
+		"heavy-writes-on-the-smallest-volume": {smallest, []func(*World){func(w *World) {
+			w.ChurnHeavily(space.WriteRate)
+			w.Wait(2 * time.Minute)
+			w.require(!strings.Contains(w.Transcript(), "NOSPACE"), "writes were blocked")
 			w.Churn(0)
 		}}},
 		"rotate-ca": {v1alpha1.ClusterSpec{Version: "3.6.17"}, []func(*World){func(w *World) { w.RotateCA() }}},

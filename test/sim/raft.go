@@ -129,9 +129,8 @@ func (w *World) stepRaft() {
 	}
 	if takesWrite {
 		w.require(w.revision() > w.highestRevision, "revision %d follows revision %d", w.revision(), w.highestRevision)
-		if w.highestRevision = w.revision(); r.database.churn > 0 {
-			r.database.history = append(r.database.history, obsolete{w.revision(), r.database.churn})
-		}
+		w.highestRevision = w.revision()
+		w.overwrite()
 	}
 	w.stepSpace()
 	w.stepVersion()

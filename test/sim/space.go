@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -20,6 +21,9 @@ type database struct {
 	compacted int64
 	// churn is what each write makes obsolete.
 	churn int64
+	// heavy says that the values are large and come in bursts. backlog is what waits for the next burst.
+	heavy   bool
+	backlog int64
 }
 
 type obsolete struct{ revision, bytes int64 }
@@ -60,6 +64,23 @@ func (w *World) Churn(rate int64) {
 	w.raft.database.churn = int64(float64(rate) * tick.Seconds())
 }
 
+// ChurnHeavily is Churn at its worst. Large values leave gaps in the file that no later write fits, and the clients
+// are held up for three seconds in every seven, and then catch up.
+func (w *World) ChurnHeavily(rate int64) {
+	w.raft.database.heavy = true
+	w.Churn(rate)
+}
+
+// overwrite adds the history of this tick's write.
+func (w *World) overwrite() {
+	d := &w.raft.database
+	d.backlog += d.churn
+	heldUp := d.heavy && w.now.Sub(epoch)%(7*time.Second) < 3*time.Second
+	if d.backlog > 0 && !heldUp {
+		d.history, d.backlog = append(d.history, obsolete{w.revision(), d.backlog}), 0
+	}
+}
+
 // revision is the leader's.
 func (w *World) revision() int64 { return w.processOf(w.raft.leader).data.revision() }
 
@@ -79,13 +100,16 @@ func (r *raft) hasAlarm(kind etcd.AlarmKind) bool {
 
 // stepSpace grows the files of those who follow the leader. They never shrink by themselves.
 func (w *World) stepSpace() {
-	r, inUse := w.raft, w.raft.database.inUse()
+	r, needed := w.raft, w.raft.database.inUse()
+	if r.database.heavy {
+		needed += needed / 5
+	}
 	for _, m := range r.members {
 		if !w.follows(m, r.leader) {
 			continue
 		}
 		p := w.processOf(m)
-		if p.data.size = max(p.data.size, inUse); p.data.size >= p.quota && !r.hasAlarm(etcd.NoSpace) {
+		if p.data.size = max(p.data.size, needed); p.data.size >= p.quota && !r.hasAlarm(etcd.NoSpace) {
 			w.log("etcd", "%s raises NOSPACE", m.name)
 			r.alarms = append(r.alarms, etcd.Alarm{Member: m.id, Kind: etcd.NoSpace})
 		}
