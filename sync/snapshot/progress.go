@@ -82,6 +82,8 @@ func judgePod(work tasks.Task) progress {
 	case failure != nil && container.RestartCount >= retries && !running:
 		return notReady(failed, "Failed", "Nothing was stored: %s. Correct that, and create another EtcdSnapshot.",
 			pods.DescribeExit(container.Name, failure))
+	case work.Phase == tasks.Failed:
+		return notReady(started, "Retrying", "Pod %s is replaced: %s.", work.Pod.Name, work.Trouble)
 	case failure != nil:
 		return notReady(started, "Retrying", "Trying again after: %s.", pods.DescribeExit(container.Name, failure))
 	case work.Trouble != "":

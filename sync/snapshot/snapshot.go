@@ -50,7 +50,7 @@ func Sync(in Inputs) Result {
 		return Result{snapshot.Status, []mc.Child{}}
 	}
 	cluster := in.Related.Clusters[snapshot.Namespace+"/"+snapshot.Spec.ClusterRef.Name]
-	work := tasks.Snapshot.Read(in.Children.Pods[naming.SnapshotPodName(snapshot.Name)])
+	work := tasks.Snapshot.Read(in.Children.Pods[naming.SnapshotPodName(snapshot.Name)], in.Now)
 	p := judge(snapshot, cluster, work)
 	result := Result{v1alpha1.SnapshotStatus{Phase: p.phase, Artifact: p.artifact}, []mc.Child{}}
 	ready := []metav1.Condition{p.ready}

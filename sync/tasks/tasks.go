@@ -1,9 +1,11 @@
-// Package tasks has the life cycle of task Pods: when one starts, when it is tried again, and when it may go.
+// Package tasks has the life cycle of task Pods: when one starts, times out, is tried again, and may go.
 //
 // The hook cannot delete a Pod. It leaves the Pod out of one answer, and a later answer declares it anew.
 package tasks
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +22,9 @@ import (
 type Kind struct {
 	// containers are those whose trouble is the task's, in the order in which they run.
 	containers []string
+	// deadline is how long a Pod gets to finish. It is far more than the largest database needs, because the next try
+	// begins from nothing.
+	deadline time.Duration
 	// retryAfter is how long a failed Pod stays, with its logs, before the next try.
 	retryAfter time.Duration
 	// restartsInPlace says that the kubelet tries again by itself, so only the end of the Pod is a failure.
@@ -33,11 +38,17 @@ type Kind struct {
 
 // The kinds of task.
 var (
-	Snapshot   = Kind{containers: []string{pod.TaskContainer}, restartsInPlace: true, keepsResult: true}
-	Defragment = Kind{containers: []string{pod.TaskContainer}, retryAfter: 30 * time.Second}
-	Restore    = Kind{
+	Snapshot = Kind{
+		containers: []string{pod.TaskContainer},
+		deadline:   12 * time.Hour, restartsInPlace: true, keepsResult: true,
+	}
+	Defragment = Kind{
+		containers: []string{pod.TaskContainer},
+		deadline:   2 * time.Hour, retryAfter: 30 * time.Second,
+	}
+	Restore = Kind{
 		containers: []string{pod.FetchContainer, pod.EtcdutlContainer, pod.TaskContainer},
-		retryAfter: 30 * time.Second, keepsResult: true, interruptible: true,
+		deadline:   12 * time.Hour, retryAfter: 30 * time.Second, keepsResult: true, interruptible: true,
 	}
 )
 
@@ -66,7 +77,7 @@ type Task struct {
 
 // Read classifies a Pod, which may be nil. It goes by the task's container, since an injected sidecar may keep the
 // Pod running after that has ended.
-func (k Kind) Read(observed *children.Pod) Task {
+func (k Kind) Read(observed *children.Pod, now time.Time) Task {
 	t := Task{Pod: observed, kind: k}
 	if observed == nil {
 		return t
@@ -77,6 +88,8 @@ func (k Kind) Read(observed *children.Pod) Task {
 		t.Phase = Succeeded
 	case observed.Status.Ended(), exit != nil && !k.restartsInPlace:
 		t.Phase = Failed
+	case now.Sub(observed.CreationTimestamp) > k.deadline:
+		t.Phase, t.Trouble = Failed, cmp.Or(t.Trouble, fmt.Sprintf("it did not finish in %.0f hours", k.deadline.Hours()))
 	case observed.Status.Phase == corev1.PodRunning:
 		t.Phase = Running
 	default:
