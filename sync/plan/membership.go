@@ -68,7 +68,11 @@ func remove(s *state.State, m *state.Member, reason, why string) *Step {
 // moveLeader hands over before the leader is stopped or removed, which would otherwise stall writes for an election.
 // It prefers a successor that has nothing ahead of it, and the oldest, which a shrink takes last.
 func moveLeader(s *state.State, reason, why string) *Step {
-	fit := s.Voters.Steady().Without(s.Leader).Where(s.Links.ReachesAll)
+	others := s.Voters.Steady().Without(s.Leader)
+	fit := others.Where(s.Links.ReachesAll)
+	if len(fit) == 0 && s.Leader.Corrupt {
+		fit = others // Its alarm blocks every client already, and who follows the next leader shows the links.
+	}
 	if len(fit) == 0 {
 		return wait(reason, "Waiting for a member that can take over from %s: %s. %s",
 			s.Leader.Name, why, describe.Obstacles(s))

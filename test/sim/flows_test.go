@@ -101,6 +101,10 @@ func TestFlows(t *testing.T) {
 			w.Misjudge("demo-0", "demo-1")
 			w.DestroyVolume("demo-2")
 		}}},
+		"corrupt-leader-of-two-that-misjudge-each-other": {three, []func(*World){func(w *World) {
+			w.Misjudge("demo-1", "demo-2")
+			w.corrupt(w.raft.leader)
+		}}},
 		"stalled-follower": {three, []func(*World){func(w *World) {
 			w.Stall("demo-1")
 			w.Await(v1alpha1.Degraded, "MemberUnhealthy")
