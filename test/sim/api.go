@@ -26,6 +26,9 @@ var groups = map[string]string{
 
 var childKinds = sorted(groups)
 
+// relatedCaches names, for each kind that is also sent as related objects, the cache that those come from.
+var relatedCaches = map[string]string{kindClaim: "related PVCs", kindSecret: "related Secrets"}
+
 // stored is one version of an object.
 type stored struct {
 	tree
@@ -72,13 +75,21 @@ func (a *api) get(kind, name string) tree {
 func (a *api) put(kind, name string, object tree) {
 	a.version++
 	version := &stored{tree: with(object, strconv.Itoa(a.version), "metadata", "resourceVersion")}
-	a.objects[kind][name], a.unseen[kind] = version, append(a.unseen[kind], event{name, version})
+	a.objects[kind][name] = version
+	a.publish(kind, event{name, version})
 }
 
 func (a *api) drop(kind, name string) {
 	a.version++
 	delete(a.objects[kind], name)
-	a.unseen[kind] = append(a.unseen[kind], event{name: name})
+	a.publish(kind, event{name: name})
+}
+
+func (a *api) publish(kind string, e event) {
+	a.unseen[kind] = append(a.unseen[kind], e)
+	if cache, isRelated := relatedCaches[kind]; isRelated {
+		a.unseen[cache] = append(a.unseen[cache], e)
+	}
 }
 
 // create reports whether the object was admitted.
@@ -138,26 +149,4 @@ func (w *World) delete(kind, name string) {
 	default:
 		w.api.drop(kind, name)
 	}
-}
-
-// writeStatus applies the CRD's transition rules, and reports whether they hold.
-func (w *World) writeStatus(status tree) bool {
-	cluster := w.api.get(kindCluster, clusterName)
-	old := get[tree](cluster, "status")
-	for _, once := range []string{"founders", "clusterID"} {
-		if old[once] != nil && !reflect.DeepEqual(old[once], status[once]) {
-			return false
-		}
-	}
-	if get[float64](status, "nextMember") < get[float64](old, "nextMember") || get[float64](status, "recovery", "step") < get[float64](old, "recovery", "step") {
-		return false
-	}
-	if before, after := get[tree](old, "recovery"), get[tree](status, "recovery"); before["step"] == after["step"] && before["revision"] != after["revision"] {
-		return false
-	}
-	if !reflect.DeepEqual(old, status) {
-		w.controller.writes++
-		w.api.put(kindCluster, clusterName, with(cluster, status, "status"))
-	}
-	return true
 }

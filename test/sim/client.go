@@ -19,10 +19,13 @@ const clusterID etcd.ID = 0xc1
 type etcdClient struct{ *World }
 
 // reach returns the member that answers at an endpoint, if it is the one that should.
-func (w *World) reach(endpoint etcd.Endpoint) *raftMember {
+func (w *World) reach(target etcd.Target, endpoint etcd.Endpoint) *raftMember {
 	ip, _, _ := net.SplitHostPort(endpoint.Address)
 	p := w.podAt(ip)
 	if p == nil || p.process == nil || !p.process.serving || w.hiddenFromHook(p.name) {
+		return nil
+	}
+	if !w.connects(credentialsOf(target), p.process) {
 		return nil
 	}
 	if member := w.raft.byID(p.process.data.id); member != nil && member.url == endpoint.PeerURL {
@@ -35,7 +38,7 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 	r, view, anyVoter := c.raft, etcd.View{Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}, false
 	anyServes := false
 	for _, endpoint := range target.Endpoints {
-		m := c.reach(endpoint)
+		m := c.reach(target, endpoint)
 		if m == nil || c.sometimes(0.02) {
 			continue
 		}
@@ -81,15 +84,16 @@ func (w *World) metricsOf(m *raftMember) *etcd.Metrics {
 	return metrics
 }
 
-func (c etcdClient) Apply(_ context.Context, _ etcd.Target, via etcd.Endpoint, change etcd.Change) error {
-	if c.reach(via) == nil || c.raft.leader == nil || c.sometimes(0.05) {
+func (c etcdClient) Apply(_ context.Context, target etcd.Target, via etcd.Endpoint, change etcd.Change) error {
+	asked := c.reach(target, via)
+	if asked == nil || c.raft.leader == nil || c.sometimes(0.05) {
 		return context.DeadlineExceeded
 	}
-	if c.reach(via) != c.raft.leader && change.Kind != etcd.AddLearner && change.Kind != etcd.Remove {
+	if asked != c.raft.leader && change.Kind != etcd.AddLearner && change.Kind != etcd.Remove {
 		return errors.New("not leader")
 	}
 	var err error
-	c.keepsQuorum(false, string(change.Kind), func() { err = c.change(c.processOf(c.reach(via)), change) })
+	c.keepsQuorum(false, string(change.Kind), func() { err = c.change(c.processOf(asked), change) })
 	if err == nil && c.sometimes(0.1) {
 		c.log("fault", "the answer to %s is lost", change.Kind)
 		return context.DeadlineExceeded
@@ -158,7 +162,7 @@ func (w *World) promote(m *raftMember) error {
 		return errors.New("can only promote a learner member which is in sync with leader")
 	}
 	pod, budget := w.api.get(kindPod, m.name), w.api.get(kindBudget, clusterName)
-	w.require(pod == nil || note(pod, record.PeersKey) == record.NoBootstrap.Peers, "%s votes while it could still start on an empty volume", m.name)
+	w.require(pod == nil || annotation(pod, record.PeersKey) == record.NoBootstrap.Peers, "%s votes while it could still start on an empty volume", m.name)
 	m.learner = false
 	w.require(budget == nil || int(get[float64](budget, "spec", "minAvailable")) > len(w.raft.voters())/2, "the budget lets evictions break the quorum")
 	w.log("etcd", "promotes %s", m.name)

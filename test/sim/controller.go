@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"reflect"
@@ -19,7 +20,8 @@ import (
 // ResyncPeriod is the one that the chart gives the clusters' controller.
 const ResyncPeriod = 30 * time.Second
 
-// controller is Metacontroller. Each kind has a cache of its own, which may lag, but never goes back.
+// controller is Metacontroller. Each kind of child has a cache of its own, and so has each kind of related object.
+// A cache may lag, but never goes back.
 type controller struct {
 	caches      map[string]map[string]*stored
 	frozenUntil map[string]time.Time
@@ -41,9 +43,10 @@ type controller struct {
 }
 
 func (c *controller) init() {
-	c.caches, c.frozenUntil, c.decoded = map[string]map[string]*stored{kindCluster: {}}, map[string]time.Time{}, map[string]tree{}
-	for kind := range groups {
-		c.caches[kind] = map[string]*stored{}
+	c.caches, c.frozenUntil = map[string]map[string]*stored{}, map[string]time.Time{}
+	c.decoded = map[string]tree{}
+	for _, cache := range allCaches {
+		c.caches[cache] = map[string]*stored{}
 	}
 }
 
@@ -61,11 +64,12 @@ func (w *World) deliver(kind string, count int) {
 	w.api.unseen[kind] = w.api.unseen[kind][count:]
 }
 
-var allKinds = append([]string{kindCluster}, childKinds...)
+// allCaches names them. That of the children of a kind has the kind's name.
+var allCaches = slices.Concat([]string{kindCluster}, childKinds, slices.Sorted(maps.Values(relatedCaches)))
 
 func (w *World) stepController() {
 	c := &w.controller
-	for _, kind := range allKinds {
+	for _, kind := range allCaches {
 		count := len(w.api.unseen[kind])
 		if count == 0 || w.now.Before(c.frozenUntil[kind]) {
 			continue
@@ -102,25 +106,27 @@ func (w *World) stepController() {
 
 func (w *World) request(parent *stored) []byte {
 	var body bytes.Buffer
-	writeGroups := func(kinds ...string) {
-		for _, kind := range kinds {
-			body.WriteString(`"` + groups[kind] + `":{`)
-			comma := ""
-			for name, object := range w.controller.caches[kind] {
-				body.WriteString(comma + `"` + namespace + "/" + name + `":`)
-				body.Write(object.json())
-				comma = ","
-			}
-			body.WriteString("},")
+	writeGroup := func(kind, cache string) {
+		body.WriteString(`"` + groups[kind] + `":{`)
+		comma := ""
+		for name, object := range w.controller.caches[cache] {
+			body.WriteString(comma + `"` + namespace + "/" + name + `":`)
+			body.Write(object.json())
+			comma = ","
 		}
+		body.WriteString("},")
 	}
 	body.Grow(64 << 10)
 	fmt.Fprintf(&body, `{"controller":{"spec":{"resyncPeriodSeconds":%v}},"parent":`, ResyncPeriod.Seconds())
 	body.Write(parent.json())
 	body.WriteString(`,"children":{`)
-	writeGroups(childKinds...)
+	for _, kind := range childKinds {
+		writeGroup(kind, kind)
+	}
 	body.WriteString(`"EtcdSnapshot.etcdhook.io/v1alpha1":{}},"related":{`)
-	writeGroups(kindClaim, kindSecret)
+	for kind, cache := range relatedCaches {
+		writeGroup(kind, cache)
+	}
 	body.WriteString(`"Namespace.v1":{"kube-system":{"metadata":{"name":"kube-system","uid":"kube-system-uid"}}}}}`)
 	return body.Bytes()
 }
@@ -207,7 +213,7 @@ func (w *World) applyChild(raw jsontext.Value) {
 		}
 		return
 	}
-	last := w.decodeLast(note(seen.tree, metacontroller.LastAppliedAnnotation))
+	last := w.decodeLast(annotation(seen.tree, metacontroller.LastAppliedAnnotation))
 	merged := merge(seen.tree, last, desired).(tree)
 	if reflect.DeepEqual(last, desired) && reflect.DeepEqual(merged, seen.tree) {
 		seen.settled = string(raw)
@@ -216,11 +222,11 @@ func (w *World) applyChild(raw jsontext.Value) {
 	}
 }
 
-func (w *World) decodeLast(annotation string) tree {
-	if annotation == "" {
+func (w *World) decodeLast(applied string) tree {
+	if applied == "" {
 		return nil
 	}
-	return w.decode(jsontext.Value(annotation))
+	return w.decode(jsontext.Value(applied))
 }
 
 // narrate logs what the hook says that it is doing, up to the details.

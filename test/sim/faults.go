@@ -72,13 +72,13 @@ func (w *World) intact(m *raftMember) bool {
 }
 
 // canSpare: without this member's data, a quorum's worth is left. And the hook has had its chance
-// to note that the member has started: until then, nothing can keep it from starting afresh.
+// to record that the member has started: until then, nothing can keep it from starting afresh.
 func (w *World) canSpare(victim *raftMember) bool {
 	voters := w.raft.voters()
 	others := slices.DeleteFunc(slices.Clone(voters), func(m *raftMember) bool { return m == victim || !w.intact(m) })
-	noted := note(w.api.get(kindPod, victim.name), record.MemberIDKey) != "" &&
-		(w.spec.InMemory() || note(w.api.get(kindClaim, victim.name), record.MemberIDKey) != "")
-	return noted && len(others) > len(voters)/2 && w.status()["clusterID"] != nil
+	recorded := annotation(w.api.get(kindPod, victim.name), record.MemberIDKey) != "" &&
+		(w.spec.InMemory() || annotation(w.api.get(kindClaim, victim.name), record.MemberIDKey) != "")
+	return recorded && len(others) > len(voters)/2 && w.status()["clusterID"] != nil
 }
 
 func (w *World) corrupt(victim *raftMember) {

@@ -132,7 +132,9 @@ func (w *World) runContainer(p *pod, object tree) {
 		w.exit(p, 0, "")
 		p.notBefore = w.now
 	}
-	if p.process != nil || w.now.Before(p.notBefore) {
+	trust := w.mountedTrust()
+	secretIsMissing := !w.spec.TLS.Disabled && (trust.clients == "" || trust.peers == "")
+	if p.process != nil || w.now.Before(p.notBefore) || secretIsMissing {
 		return
 	}
 	if p.waiting = nil; version.Patch == missingPatch {
@@ -161,7 +163,7 @@ func (w *World) runTask(p *pod, object tree) {
 		return
 	}
 	p.phase, p.exit = "Succeeded", tree{"exitCode": 0.0, "finishedAt": w.timestamp()}
-	if target := note(object, record.TargetKey); target != "" {
+	if target := annotation(object, record.TargetKey); target != "" {
 		if member := w.raft.byName(target); member != nil && w.processOf(member) != nil && (member != w.raft.leader || len(w.raft.voters()) == 1) {
 			w.processOf(member).data.size = w.raft.database.inUse()
 		}
@@ -209,7 +211,7 @@ func environment(pod tree, variable string) string {
 	for _, entry := range get[[]any](container(get[tree](pod, "spec")), "env") {
 		if entry := entry.(tree); entry["name"] == variable {
 			path := get[string](entry, "valueFrom", "fieldRef", "fieldPath")
-			return get[string](entry, "value") + note(pod, strings.TrimSuffix(strings.TrimPrefix(path, "metadata.annotations['"), "']"))
+			return get[string](entry, "value") + annotation(pod, strings.TrimSuffix(strings.TrimPrefix(path, "metadata.annotations['"), "']"))
 		}
 	}
 	return ""

@@ -57,7 +57,7 @@ func (f foreign) meddle(w *World) {
 		if delete(f[id], key); value != nil {
 			f[id][key] = value.(string)
 		}
-	} else if get[any](w.decodeLast(note(object, metacontroller.LastAppliedAnnotation)), "metadata", field, key) == nil {
+	} else if get[any](w.decodeLast(annotation(object, metacontroller.LastAppliedAnnotation)), "metadata", field, key) == nil {
 		return // Only a declared key can be tampered with.
 	}
 	w.log("other", "sets %s[%s] of %s %s to %v", field, key, kind, name, value)

@@ -50,10 +50,13 @@ func (w *World) hiddenFromHook(name string) bool {
 	return w.now.Before(w.network.blindUntil) || w.now.Before(w.network.hiddenUntil[name])
 }
 
-// canDial: DNS has the address of the one that is called, and no fault is in the way.
+// canDial reports whether DNS has the address of the one that is called, no fault is in the way, and each accepts the
+// other's certificate.
 func (w *World) canDial(from, to *raftMember) bool {
 	pair := [2]string{min(from.name, to.name), max(from.name, to.name)}
-	return w.processOf(to) != nil && !w.now.Before(w.network.staleUntil[to.name]) && !w.now.Before(w.network.cutUntil[pair])
+	caller, called := w.processOf(from), w.processOf(to)
+	routed := !w.now.Before(w.network.staleUntil[to.name]) && !w.now.Before(w.network.cutUntil[pair])
+	return caller != nil && called != nil && routed && w.acceptsPeers(caller) && w.acceptsPeers(called)
 }
 
 // linked: raft messages pass both ways as long as either can dial the other.

@@ -29,6 +29,7 @@ type process struct {
 	rebuilding    bool
 	stoppedByHook bool
 	quota         int64
+	trust         trust
 	// strict: it refuses a change of membership that it believes to be unsafe.
 	strict bool
 	// misjudges has the processes that it wrongly takes for disconnected, for as long as both run.
@@ -87,6 +88,7 @@ func (w *World) startEtcd(p *pod, object tree) string {
 	}
 	member.hadData, member.ran = true, version
 	p.process = &process{data: data, version: version, since: w.now, rebuilding: rebuilding, quota: flagValue(args, "quota-backend-bytes", 2<<30)}
+	p.process.trust = w.mountedTrust()
 	p.process.strict = !slices.Contains(args, any("--strict-reconfig-check=false"))
 	return ""
 }

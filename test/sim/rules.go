@@ -20,10 +20,12 @@ func (w *World) hookCreates(kind, name string, object tree) {
 	}
 	member := w.raft.byName(name)
 	switch {
+	case kind == kindSecret:
+		w.mountSecrets() // With the old Secret lost, there is no order that could spare the members.
 	case kind == kindClaim:
 		w.require(member == nil || !member.hadData || member.learner, "a new PVC is made for %s, which has had data", name)
 	case kind == kindPod && name == clusterName+"-defrag":
-		target := w.raft.byName(note(object, record.TargetKey))
+		target := w.raft.byName(annotation(object, record.TargetKey))
 		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
 	case kind == kindPod:
 		w.checkJoin(name, object)
@@ -46,7 +48,13 @@ func (w *World) lagging(kind string) bool { return len(w.api.unseen[kind]) > 0 }
 
 func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 	w.controller.writes++
-	if !w.update(kind, name, seen, object) || kind != kindPod {
+	if !w.update(kind, name, seen, object) {
+		return
+	}
+	if kind == kindSecret {
+		w.keepsQuorum(false, "a new certificate in "+name, w.mountSecrets)
+	}
+	if kind != kindPod {
 		return
 	}
 	w.checkJoin(name, object)
@@ -59,7 +67,7 @@ func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 // checkJoin: once the hook can know of a quorum, nothing that it writes may found a cluster.
 func (w *World) checkJoin(name string, pod tree) {
 	formed := get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "clusterID") != ""
-	w.require(!formed || note(pod, record.StateKey) != record.StateNew, "Pod %s could found the cluster again", name)
+	w.require(!formed || annotation(pod, record.StateKey) != record.StateNew, "Pod %s could found the cluster again", name)
 }
 
 func (w *World) hookDeletes(kind, name string) {
@@ -106,11 +114,14 @@ func (w *World) keepsQuorum(exempt bool, what string, change func()) {
 // working: a quorum runs that the hook has no reason to think is about to stop.
 // A Pod that someone else has deleted counts until the hook can know.
 func (w *World) working() bool {
+	if w.raft == nil || w.raft.leader == nil {
+		return false
+	}
 	up := slices.DeleteFunc(w.backers(w.raft.leader), func(m *raftMember) bool {
 		process, cached := w.processOf(m), w.controller.caches[kindPod][m.name]
 		return process.stoppedByHook || !w.controller.replaying && cached != nil && terminating(cached.tree)
 	})
-	return w.raft.leader != nil && len(up) > len(w.raft.voters())/2
+	return len(up) > len(w.raft.voters())/2
 }
 
 func (w *World) status() tree { return get[tree](w.api.get(kindCluster, clusterName), "status") }

@@ -20,7 +20,7 @@ func TestStaleRepeats(t *testing.T) {
 			name := get[string](child, "metadata", "name")
 			number, _ := w.names().MemberNumber(name)
 			w.require(number < 5, "a repeat declares %s", name)
-			w.require(note(child, record.StateKey) != record.StateNew || w.status()["clusterID"] == nil, "a repeat would found %s again", name)
+			w.require(annotation(child, record.StateKey) != record.StateNew || w.status()["clusterID"] == nil, "a repeat would found %s again", name)
 			if child["kind"] == kindClaim {
 				claims = slices.DeleteFunc(claims, func(claim string) bool { return claim == name })
 			}

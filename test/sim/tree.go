@@ -42,7 +42,7 @@ func with(t tree, value any, path ...string) tree {
 	return changed
 }
 
-func note(t tree, key string) string { return get[string](t, "metadata", "annotations", key) }
+func annotation(t tree, key string) string { return get[string](t, "metadata", "annotations", key) }
 
 func terminating(t tree) bool { return get[string](t, "metadata", "deletionTimestamp") != "" }
 

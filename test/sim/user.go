@@ -71,7 +71,7 @@ func (w *World) Rebind() {
 		w.api.put(kindClaim, name, with(with(w.api.get(kindClaim, name), nil, "metadata", "annotations"), w.timestamp(), "metadata", "creationTimestamp"))
 	}
 	w.api.put(kindCluster, clusterName, with(with(w.api.get(kindCluster, clusterName), nil, "status"), w.timestamp(), "metadata", "creationTimestamp"))
-	for _, kind := range allKinds { // With a new UID, nothing that is left over from the old parent would be applied.
+	for _, kind := range allCaches { // With a new UID, nothing that is left over from the old parent would be applied.
 		w.deliver(kind, len(w.api.unseen[kind]))
 	}
 	w.controller.late = nil
@@ -89,7 +89,7 @@ func (w *World) Request(annotation, target string) {
 // RotateCA keeps the fingerprint, which no seed fixes, out of the transcript.
 func (w *World) RotateCA() {
 	w.log("user", "asks for a new CA")
-	w.annotate(v1alpha1.RequestRotateCA, get[string](w.status(), "ca", "signer"))
+	w.annotate(v1alpha1.RequestRotateCA, w.signer())
 }
 
 func (w *World) annotate(key, value string) {
@@ -134,7 +134,7 @@ func (w *World) Settle() {
 func (w *World) unsettled() string {
 	status := w.status()
 	reason := get[string](condition(status, v1alpha1.Progressing), "reason")
-	for _, kind := range allKinds {
+	for _, kind := range allCaches {
 		if w.lagging(kind) || w.controller.dirty {
 			return "caches lag"
 		}
@@ -143,7 +143,7 @@ func (w *World) unsettled() string {
 		return fmt.Sprint("the status says ", status["conditions"])
 	}
 	for _, name := range sorted(w.api.objects[kindSecret]) {
-		w.require(!strings.Contains(note(w.api.get(kindSecret, name), metacontroller.LastAppliedAnnotation), "PRIVATE KEY"), "a key stays in an annotation of %s", name)
+		w.require(!strings.Contains(annotation(w.api.get(kindSecret, name), metacontroller.LastAppliedAnnotation), "PRIVATE KEY"), "a key stays in an annotation of %s", name)
 	}
 	if *w.spec.Replicas == 0 {
 		return unless(len(w.pods) == 0 || w.status()["clusterID"] == nil, "Pods still run")

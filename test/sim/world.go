@@ -15,6 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync"
 )
@@ -45,6 +46,11 @@ type World struct {
 	volumes    map[string]*volume
 	raft       *raft
 	network    network
+	// mounted has the certificates that members present, and handshakes the verdicts on them so far.
+	mounted    map[naming.SecretRole]string
+	handshakes map[handshake]bool
+	// application is nil unless a client is to stay connected.
+	application *credentials
 	// noNode says which members find no node.
 	noNode map[string]bool
 	// servedAt is when no client last failed. highestRevision is the highest that any has been given.
@@ -63,6 +69,7 @@ func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
 	w := &World{
 		random: rand.New(rand.NewPCG(seed, 0)), now: epoch, rough: rough, spec: spec, mayLose: map[string]bool{},
 		pods: map[string]*pod{}, volumes: map[string]*volume{}, network: newNetwork(), noNode: map[string]bool{},
+		mounted: map[naming.SecretRole]string{}, handshakes: map[handshake]bool{},
 	}
 	w.api.init()
 	w.controller.init()
@@ -110,6 +117,7 @@ func (w *World) Wait(d time.Duration) {
 			w.stepController()
 		}
 		w.checkStatus()
+		w.checkApplication()
 	}
 }
 
