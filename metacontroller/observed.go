@@ -41,8 +41,7 @@ type previous struct {
 		Labels      Keys `json:"labels"`
 		Annotations Keys `json:"annotations"`
 	} `json:"metadata"`
-	Spec       Fields    `json:"spec"`
-	StringData *struct{} `json:"stringData"`
+	Spec Fields `json:"spec"`
 }
 
 func (m *Meta) lastApplied() *previous {
@@ -83,9 +82,6 @@ func (m *Meta) Declared(name string) string {
 	}
 	return m.Annotations.Get(name)
 }
-
-// HoldsStringData reports whether a Secret's contents are still in its last-applied annotation.
-func (m *Meta) HoldsStringData() bool { return m.lastApplied().StringData != nil }
 
 // Matches reports whether the object has the desired keys, and no keys that are left over from an earlier answer.
 func (m *Meta) Matches(desired ChildMeta) bool {

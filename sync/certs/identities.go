@@ -108,6 +108,9 @@ func bundleOf(role naming.SecretRole) naming.SecretRole {
 
 // SourceNames lists the Secrets from which certificates are copied: the user's, and cert-manager's.
 func SourceNames(cluster *v1alpha1.EtcdCluster) (names []string) {
+	if spec := cluster.Spec.TLS; spec.Client == (v1alpha1.ClientTLS{}) && spec.Peer == (v1alpha1.PeerTLS{}) {
+		return nil
+	}
 	for _, id := range identitiesOf(cluster) {
 		if id.source != "" {
 			names = append(names, id.source)

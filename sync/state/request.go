@@ -124,9 +124,8 @@ func (r *Request) CertificateInputs(certManager bool) certs.Inputs {
 		secret, owner := r.secret(kind.Role)
 		in.Secrets[kind.Role] = certs.Secret{Owner: owner, Data: cmp.Or(secret, &children.Secret{}).Data}
 	}
-	for name, secret := range r.Related.Secrets {
-		// A copy of one of the cluster's own Secrets would only make the cache's key slower to work out.
-		if server := r.Spec.TLS.Client.ServerSecretRef; !r.OwnsSecret(name) || server != nil && server.Name == name {
+	for _, name := range certs.SourceNames(r.EtcdCluster) {
+		if secret := r.Related.Secrets[name]; secret != nil {
 			in.Sources[name] = secret.Data
 		}
 	}
