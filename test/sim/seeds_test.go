@@ -4,6 +4,7 @@ import (
 	"flag"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,19 +13,22 @@ import (
 var (
 	seeds     = flag.Uint64("seeds", 1000, "how many seeds to play")
 	firstSeed = flag.Uint64("seed", 1, "the first seed")
+	until     = flag.String("until", "", "go on after a broken rule, unless its message has this text")
 )
 
 func TestSeeds(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(600))
 	var played, syncs atomic.Uint64
+	var found atomic.Bool
 	var players sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		players.Go(func() {
-			for n := played.Add(1); n <= *seeds && !t.Failed(); n = played.Add(1) {
+			for n := played.Add(1); n <= *seeds && !found.Load(); n = played.Add(1) {
 				seed := *firstSeed + n - 1
 				w, err := Play(seed)
 				syncs.Add(uint64(w.controller.syncs))
 				if err != nil {
+					found.CompareAndSwap(false, strings.Contains(err.Error(), *until))
 					t.Errorf("%s\nseed %d: %v\nTo play it again: go test ./test/sim -run TestSeeds -seeds 1 -seed %[2]d", w.Transcript(), seed, err)
 				}
 			}

@@ -172,6 +172,8 @@ func (w *World) unlikeSpec(versionHeld bool) string {
 			return m.name + " runs " + m.ran.String()
 		case w.spec.Options.MaxTxnOps != 0 && !slices.Contains(get[[]any](container(get[tree](pod, "spec")), "args"), any(fmt.Sprint("--max-txn-ops=", w.spec.Options.MaxTxnOps))):
 			return m.name + " has old options"
+		case w.processOf(m).trust != w.mountedTrust():
+			return m.name + " still trusts other CAs"
 		case w.predatesItsClaim(pod):
 			return m.name + " was built for another volume"
 		case w.processOf(m).data.size == bloatedSize && replicas >= 3:
