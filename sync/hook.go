@@ -40,7 +40,7 @@ type Config struct {
 	Metrics     prometheus.Registerer
 }
 
-// Hook keeps no state that an answer depends on. Any replica can answer any request.
+// Hook keeps no state that a child or a step depends on. Any replica can answer any request.
 type Hook struct {
 	Config
 	recent *recent
@@ -96,11 +96,11 @@ func (h *Hook) syncCluster(
 		return nil, err
 	}
 	s := state.New(given, &certificates, h.Etcd.Observe(ctx, given.Target))
-	memo.traffic.observe(s)
+	traffic := memo.traffic.measure(s)
 
 	outcome := plan.Outcome{Step: plan.Next(s)}
 	if !request.DryRun {
-		outcome.CompactedTo = h.compact(ctx, s, memo.traffic.growth)
+		outcome.CompactedTo = h.compact(ctx, s, traffic)
 	}
 	if call, isCall := outcome.Action.(plan.Call); isCall && !request.DryRun {
 		outcome.Err = h.apply(ctx, s, call.Change)
@@ -119,7 +119,7 @@ func (h *Hook) syncCluster(
 		h.recent.put(parent, memo)
 	}
 	resync := plan.ResyncAfter(s, outcome, plan.Activity{
-		ChildrenMissing: len(set.Missing()) > 0, Written: memo.traffic.writtenLately(s.Now), NextBackup: backups.Next,
+		ChildrenMissing: len(set.Missing()) > 0, Traffic: traffic, NextBackup: backups.Next,
 	})
 	return &mc.SyncResponse{
 		Status: newStatus, Children: set.Children(), ResyncAfterSeconds: request.Controller.Resync(resync),

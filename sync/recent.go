@@ -19,7 +19,7 @@ const forgetAfter = 3 * plan.AtRest
 type memo struct {
 	certificates certs.Cache
 	logged       string
-	traffic      traffic
+	traffic      trafficMeter
 	figures      figures
 }
 

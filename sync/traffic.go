@@ -1,8 +1,11 @@
 package sync
 
 import (
+	"math"
 	"time"
 
+	"github.com/etcd-hook/etcd-hook/internal/space"
+	"github.com/etcd-hook/etcd-hook/sync/plan"
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
@@ -12,37 +15,36 @@ const (
 	quietAfter = 3 * time.Second
 	// minSampleInterval keeps one large write between two close syncs from passing for a high rate.
 	minSampleInterval = time.Second
-	// growthFadesIn is how long a high rate of growth is remembered. A compaction or a pause hides it from one sample.
-	growthFadesIn = 30 * time.Second
+	// growthHalfLife is how fast a high rate of growth is forgotten. A compaction or a pause hides it from one sample.
+	growthHalfLife = 20 * time.Second
 )
 
-// traffic is what one replica has seen of a cluster's writes, from sync to sync.
-type traffic struct {
+// trafficMeter is what one replica has seen of a cluster's writes, from sync to sync.
+type trafficMeter struct {
 	revision  int64
 	writtenAt time.Time // when a sync last saw the revision move
 
 	inUse     int64
 	sampledAt time.Time
-	// growth is the recent peak of how many bytes a second come into use.
-	growth float64
+	growth    float64
 }
 
-func (t *traffic) observe(s *state.State) {
-	if s.Leader == nil {
-		return
+// measure adds what this sync has seen.
+func (t *trafficMeter) measure(s *state.State) plan.Traffic {
+	if s.Leader != nil && s.Leader.Report.Revision != t.revision {
+		t.revision, t.writtenAt = s.Leader.Report.Revision, s.Now
 	}
-	if revision := s.Leader.Report.Revision; revision != t.revision {
-		t.revision, t.writtenAt = revision, s.Now
+	if s.Usage.InUse > 0 && s.Now.Sub(t.sampledAt) >= minSampleInterval {
+		t.sample(s.Usage.InUse, s.Now)
 	}
-	elapsed := s.Now.Sub(t.sampledAt).Seconds()
-	if elapsed < minSampleInterval.Seconds() {
-		return
-	}
+	return plan.Traffic{Written: s.Now.Sub(t.writtenAt) < quietAfter, Growth: t.growth}
+}
+
+func (t *trafficMeter) sample(inUse int64, now time.Time) {
 	if !t.sampledAt.IsZero() {
-		remembered := t.growth * max(1-elapsed/growthFadesIn.Seconds(), 0)
-		t.growth = max(float64(s.Usage.InUse-t.inUse)/elapsed, remembered)
+		seconds := now.Sub(t.sampledAt).Seconds()
+		remembered := t.growth * math.Exp2(-seconds/growthHalfLife.Seconds())
+		t.growth = max(min(float64(inUse-t.inUse)/seconds, space.WriteRate), remembered)
 	}
-	t.inUse, t.sampledAt = s.Usage.InUse, s.Now
+	t.inUse, t.sampledAt = inUse, now
 }
-
-func (t *traffic) writtenLately(now time.Time) bool { return now.Sub(t.writtenAt) < quietAfter }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
-	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
@@ -20,10 +19,20 @@ const (
 	lookAheadPercent = 15
 )
 
+// Traffic is what the hook has lately seen of the clients. A replica that has just started has seen nothing.
+type Traffic struct {
+	// Written says that etcd's revision has moved in the last few seconds.
+	Written bool
+	// Growth is the recent peak of how many bytes a second come into use. It outlasts a pause of the clients.
+	Growth float64
+}
+
 // Compaction returns the calls that make room within the database, in order. They go beside the plan's step.
-// growth is how many bytes a second the database has grown by lately, or 0 if that is not known.
-func Compaction(s *state.State, growth float64) (changes []etcd.Change) {
-	expected := int64(min(growth, space.WriteRate) * lookAhead.Seconds())
+func Compaction(s *state.State, traffic Traffic) (changes []etcd.Change) {
+	var expected int64
+	if traffic.Written && !s.HasAlarm(etcd.NoSpace) {
+		expected = int64(traffic.Growth * lookAhead.Seconds())
+	}
 	needsRoom := s.Members.Any(func(m *state.Member) bool {
 		return m.NearQuotaAfter(min(expected, m.Budget().Percent(lookAheadPercent)))
 	})

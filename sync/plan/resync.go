@@ -26,8 +26,7 @@ const (
 type Activity struct {
 	// ChildrenMissing says that the answer declares a child which is not observed.
 	ChildrenMissing bool
-	// Written says that etcd's revision has moved lately.
-	Written bool
+	Traffic         Traffic
 	// NextBackup is zero without a schedule.
 	NextBackup time.Time
 }
@@ -42,7 +41,8 @@ func ResyncAfter(s *state.State, outcome Outcome, activity Activity) time.Durati
 		wait = pollAfter(s, outcome.Step, activity.ChildrenMissing)
 	}
 	// The steps of a compaction follow each other as fast as if clients were writing.
-	wait = min(wait, spaceCheckAfter(s, activity.Written || outcome.CompactedTo != 0))
+	busy := activity.Traffic.Written || outcome.CompactedTo != 0 || mayFillSoon(s, activity.Traffic)
+	wait = min(wait, spaceCheckAfter(s, busy))
 	if !activity.NextBackup.IsZero() {
 		wait = min(wait, max(activity.NextBackup.Sub(s.Now), pollEtcd))
 	}
@@ -75,6 +75,13 @@ func pollAfter(s *state.State, step *Step, childrenMissing bool) time.Duration {
 		shortest = pollEtcd
 	}
 	return min(max(s.Now.Sub(moved)/backoffDivisor, shortest), AtRest)
+}
+
+// mayFillSoon reports whether clients that have paused would, at their recent rate, take half of the room that is left
+// before an idle cluster is looked at again.
+func mayFillSoon(s *state.State, traffic Traffic) bool {
+	expected := int64(traffic.Growth * pollTimers.Seconds())
+	return expected > 0 && s.Members.Any(func(m *state.Member) bool { return m.Healthy && expected > m.Room()/2 })
 }
 
 // spaceCheckAfter returns a part of the time in which writes could use up the quota, so that the hook looks again

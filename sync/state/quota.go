@@ -52,7 +52,7 @@ func (m *Member) Room() int64 {
 type Usage struct {
 	// LowestQuota is the one that is in effect, or was when a member last had a Pod.
 	LowestQuota int64
-	// InUse is the most that a member's database holds, without its free pages.
+	// InUse is the most that a healthy member's database holds, without its free pages.
 	InUse       int64
 	largestFile int64
 }
@@ -62,10 +62,13 @@ func findUsage(s *State) (u Usage) {
 		if m.Quota() > 0 {
 			u.LowestQuota = min(cmp.Or(u.LowestQuota, m.Quota()), m.Quota())
 		}
+		if m.Healthy {
+			u.InUse = max(u.InUse, m.Report.SizeInUse)
+		}
 	}
 	u.LowestQuota = cmp.Or(u.LowestQuota, s.Status.QuotaBytes)
 	for _, report := range s.View.Reports {
-		u.InUse, u.largestFile = max(u.InUse, report.SizeInUse), max(u.largestFile, report.Size)
+		u.largestFile = max(u.largestFile, report.Size)
 	}
 	return u
 }

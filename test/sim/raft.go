@@ -113,7 +113,8 @@ func (w *World) stepRaft() {
 		return
 	}
 	leader := w.processOf(r.leader)
-	takesWrite := !leader.rebuilding && !r.hasAlarm(etcd.NoSpace) // No Service leads to a Pod that rebuilds.
+	// No Service leads to a Pod that rebuilds.
+	takesWrite := !leader.rebuilding && !r.hasAlarm(etcd.NoSpace) && !r.database.idle
 	if takesWrite {
 		r.acknowledged++
 	}

@@ -21,9 +21,13 @@ type database struct {
 	compacted int64
 	// churn is what each write makes obsolete.
 	churn int64
-	// heavy says that the values are large and come in bursts. backlog is what waits for the next burst.
-	heavy   bool
-	backlog int64
+	// largeValues leave gaps in the file that no later write fits.
+	largeValues bool
+	// inBursts holds the clients up for three seconds in every seven. backlog is what they then catch up with.
+	inBursts bool
+	backlog  int64
+	// idle says that no client writes at all.
+	idle bool
 }
 
 type obsolete struct{ revision, bytes int64 }
@@ -64,10 +68,9 @@ func (w *World) Churn(rate int64) {
 	w.raft.database.churn = int64(float64(rate) * tick.Seconds())
 }
 
-// ChurnHeavily is Churn at its worst. Large values leave gaps in the file that no later write fits, and the clients
-// are held up for three seconds in every seven, and then catch up.
+// ChurnHeavily is Churn with large values, which come in bursts.
 func (w *World) ChurnHeavily(rate int64) {
-	w.raft.database.heavy = true
+	w.raft.database.largeValues, w.raft.database.inBursts = true, true
 	w.Churn(rate)
 }
 
@@ -75,7 +78,7 @@ func (w *World) ChurnHeavily(rate int64) {
 func (w *World) overwrite() {
 	d := &w.raft.database
 	d.backlog += d.churn
-	heldUp := d.heavy && w.now.Sub(epoch)%(7*time.Second) < 3*time.Second
+	heldUp := d.inBursts && w.now.Sub(epoch)%(7*time.Second) < 3*time.Second
 	if d.backlog > 0 && !heldUp {
 		d.history, d.backlog = append(d.history, obsolete{w.revision(), d.backlog}), 0
 	}
@@ -101,7 +104,7 @@ func (r *raft) hasAlarm(kind etcd.AlarmKind) bool {
 // stepSpace grows the files of those who follow the leader. They never shrink by themselves.
 func (w *World) stepSpace() {
 	r, needed := w.raft, w.raft.database.inUse()
-	if r.database.heavy {
+	if r.database.largeValues {
 		needed += needed / 5
 	}
 	for _, m := range r.members {
