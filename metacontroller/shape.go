@@ -42,7 +42,8 @@ func exactShape(data []byte) shape {
 		if token.Kind() == '{' {
 			s.objects++
 		}
-		if within == '[' && token.Kind() != ']' || within == '{' && position%2 == 1 {
+		isItem, isValue := within == '[' && token.Kind() != ']', within == '{' && position%2 == 1
+		if isItem || isValue {
 			s.entries++
 		}
 	}

@@ -47,7 +47,8 @@ func decodeParent(raw jsontext.Value) (parent, error) {
 	if err != nil {
 		return parent{}, mc.Refuse(http.StatusBadRequest, "in the parent, %v", err)
 	}
-	if kind.APIVersion != v1alpha1.APIVersion || kind.Kind != v1alpha1.KindCluster && kind.Kind != v1alpha1.KindSnapshot {
+	knownKind := kind.Kind == v1alpha1.KindCluster || kind.Kind == v1alpha1.KindSnapshot
+	if kind.APIVersion != v1alpha1.APIVersion || !knownKind {
 		return parent{}, mc.Refuse(http.StatusUnprocessableEntity, "the parent is kind %q of %q; this hook serves EtcdCluster and EtcdSnapshot of %s",
 			kind.Kind, kind.APIVersion, v1alpha1.APIVersion)
 	}
@@ -111,7 +112,8 @@ func mostKeys(all *v1alpha1.AdditionalMetadata) int {
 // checkObjects refuses a request that a 200 could do harm to.
 func checkObjects(namespace string, request *Request) error {
 	unknown := request.Children.Unknown
-	if maps.DeleteFunc(unknown, func(_ string, group map[string]mc.Ignored) bool { return len(group) == 0 }); len(unknown) > 0 {
+	maps.DeleteFunc(unknown, func(_ string, group map[string]mc.Ignored) bool { return len(group) == 0 })
+	if len(unknown) > 0 {
 		return mc.Refuse(http.StatusUnprocessableEntity, "the request has children of a kind that this hook does not know, and an answer would delete them: %s",
 			strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
 	}

@@ -45,8 +45,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 }
 
 func TestAVolumeAdoptedByMistakeIsKept(t *testing.T) {
-	stranger := `,"children":{"PersistentVolumeClaim.v1":{"a/backups":{"metadata":{"name":"backups"}}}}`
-	wantText(t, newRig(fixedEtcd{}).post("/sync", requestFor(anyVersion, stranger)).Body.String(), `"name":"backups"`)
+	unrecognized := `,"children":{"PersistentVolumeClaim.v1":{"a/backups":{"metadata":{"name":"backups"}}}}`
+	wantText(t, newRig(fixedEtcd{}).post("/sync", requestFor(anyVersion, unrecognized)).Body.String(), `"name":"backups"`)
 }
 
 func TestRelatedObjectsComeFromTheParentsNamespaceOnly(t *testing.T) {

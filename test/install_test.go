@@ -58,14 +58,14 @@ func TestTheChartKeepsAndChangesCredentials(t *testing.T) {
 		return unless(len(list.Items) == 14, "found %d objects", len(list.Items))
 	})
 
-	stranger := c.newProbe("hook-ca")
+	outsider := c.newProbe("hook-ca")
 	c.kubectl("create", "secret", "generic", "hook-ca", "--from-literal=ca.crt="+string(hook.secret("etcd-hook-tls")["ca.crt"]))
-	c.kubectl("annotate", "pod", stranger.pod, "example.com/refresh=now")
+	c.kubectl("annotate", "pod", outsider.pod, "example.com/refresh=now")
 	eventually(t, func() string {
-		output, _ := stranger.try("post", "https://etcd-hook.etcd-hook.svc/sync", "", "{}")
+		output, _ := outsider.try("post", "https://etcd-hook.etcd-hook.svc/sync", "", "{}")
 		return unless(strings.Contains(output, "401"), "a caller without the token got: %s", output)
 	})
-	wantText(t, must.Succeed(stranger.try("post", "https://etcd-hook.etcd-hook.svc/metrics", "", ""))(t), "200 OK", "go_goroutines")
+	wantText(t, must.Succeed(outsider.try("post", "https://etcd-hook.etcd-hook.svc/metrics", "", ""))(t), "200 OK", "go_goroutines")
 
 	hook.kubectl("delete", "secret", "etcd-hook-token", "etcd-hook-tls")
 	install()

@@ -113,7 +113,7 @@ func TestTheBudgetCountsOnlyVoters(t *testing.T) {
 
 func TestJoinsWhereTheHooksImageCannotRun(t *testing.T) {
 	c := start(t, "replicas: 1")
-	c.intercept("no-primer")
+	c.intercept("no-join-helper")
 	c.scale(2)
 	c.settle()
 	wantSame(t, "init containers", 0, len(c.pods()[1].Spec.InitContainers))

@@ -84,7 +84,8 @@ func typeOf(field *schema.Structural) string {
 func describe(field *schema.Structural) string {
 	text := strings.Join(strings.Fields(field.Description), " ")
 	for _, rule := range field.XValidations {
-		if len(field.Properties) > 0 && rule.Message != "" && !strings.Contains(rule.Message, "stale") && !strings.Contains(text, rule.Message) {
+		forUsers := rule.Message != "" && !strings.Contains(rule.Message, "stale")
+		if len(field.Properties) > 0 && forUsers && !strings.Contains(text, rule.Message) {
 			text += " Rule: " + rule.Message + "."
 		}
 	}

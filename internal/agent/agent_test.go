@@ -104,8 +104,8 @@ func (r rig) wantError(err error, text string) {
 	}
 }
 
-// sealed makes anything pass for a snapshot.
-func sealed(body []byte) []byte {
+// withChecksum makes anything pass for a snapshot.
+func withChecksum(body []byte) []byte {
 	sum := sha256.Sum256(body)
 	return slices.Concat(body, sum[:])
 }
@@ -131,7 +131,7 @@ func TestASnapshotIsTakenOnceAndComesBackWhole(t *testing.T) {
 func TestADamagedStreamNeverBecomesAFile(t *testing.T) {
 	onBothStores(t, func(r rig) {
 		for _, size := range []int{4096, 17 << 20} {
-			whole := sealed(make([]byte, size))
+			whole := withChecksum(make([]byte, size))
 			flipped := slices.Clone(whole)
 			flipped[100]++
 			for _, stream := range [][]byte{flipped, whole[:size/2], whole[:len(whole)-1]} {
@@ -146,14 +146,14 @@ func TestADamagedStreamNeverBecomesAFile(t *testing.T) {
 
 func TestABadSnapshotIsNeverStaged(t *testing.T) {
 	onBothStores(t, func(r rig) {
-		r.put("d/short.db", sealed(make([]byte, 4096))[:2000])
+		r.put("d/short.db", withChecksum(make([]byte, 4096))[:2000])
 		r.put("d/empty.db", nil)
 		r.wantError(r.fetch("d/short.db", false), "truncated or corrupt")
 		r.wantError(r.fetch("d/empty.db", false), "truncated or corrupt")
 		r.wantError(r.fetch("d/absent.db", false), "d/absent.db does not exist")
 		r.wantError(r.fetch("d", true), "no scheduled snapshot")
 		r.wantError(r.fetch("nowhere", true), "no scheduled snapshot")
-		r.put("d/large.db", sealed(make([]byte, 2<<20)))
+		r.put("d/large.db", withChecksum(make([]byte, 2<<20)))
 		r.wantError(r.fetchAs("d/large.db", task.Fetch{Budget: space.Budget{Quota: 2 << 20}}), "would fill the quota of 2Mi and block writes; set storage.size")
 		if r.staged() != nil {
 			r.Error("a file was staged")
@@ -167,7 +167,7 @@ func TestRetentionAndLatest(t *testing.T) {
 			return task.Scheduled{Time: time.Date(2030, 1, 1, hour, 0, 0, 0, time.UTC), ClusterUID: uid}.Name()
 		}
 		for _, name := range []string{at(0, "earlier"), at(1, "mine"), at(2, "mine"), at(3, "mine"), at(9, "mine"), "manual-1.db", "below/" + at(1, "mine")} {
-			r.put("d/"+name, sealed([]byte(name)))
+			r.put("d/"+name, withChecksum([]byte(name)))
 		}
 		if saved := r.save("d/"+at(4, "mine"), 2); saved.RetentionError != "" {
 			r.Error(saved.RetentionError)

@@ -126,10 +126,10 @@ func TestTellsAuthFromSilence(t *testing.T) {
 	c.await("to be denied", func(v etcd.View) bool { return v.Denied && !v.Quorum })
 }
 
-func TestIgnoresAStrangerAtAReusedAddress(t *testing.T) {
+func TestIgnoresAnotherClusterAtAReusedAddress(t *testing.T) {
 	t.Parallel()
-	stranger := etcdtest.New(t, "a").Start(t)
-	c := clusterOf(t, stranger)
+	other := etcdtest.New(t, "a").Start(t)
+	c := clusterOf(t, other)
 	id := c.await("quorum", hasQuorum).ClusterID
 
 	c.target.ClusterID = (id + 1).String()

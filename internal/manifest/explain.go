@@ -13,10 +13,11 @@ import (
 // explain adds the fix to the mistakes that YAML invites.
 func explain(err *field.Error) string {
 	path := strings.TrimPrefix(err.Field, "<nil>")
+	wantsText := err.Type == field.ErrorTypeTypeInvalid && strings.Contains(err.Detail, "must be of type string")
 	switch {
 	case err.Type == field.ErrorTypeTypeInvalid && path == "spec.version":
 		return `spec.version: must be a full version, such as "3.6.17"; YAML reads 3.6 as a number`
-	case err.Type == field.ErrorTypeTypeInvalid && strings.Contains(err.Detail, "must be of type string") && err.BadValue != "object" && err.BadValue != "array":
+	case wantsText && err.BadValue != "object" && err.BadValue != "array":
 		return fmt.Sprintf("%s: must be text, but YAML reads it as %s; put it in quotes", path, err.BadValue)
 	case err.Type == field.ErrorTypeRequired:
 		return path + ": is required"

@@ -78,7 +78,8 @@ func (a *Authority) Drop(fingerprints []string) *Authority {
 	})
 	// The cross certificates stay as far back as a CA that is still trusted needs them.
 	cross := a.Cross
-	for len(cross) > 0 && !slices.ContainsFunc(signer.Chain[1:], func(ca *x509.Certificate) bool { return cross[len(cross)-1].CheckSignatureFrom(ca) == nil }) {
+	signedOldest := func(ca *x509.Certificate) bool { return cross[len(cross)-1].CheckSignatureFrom(ca) == nil }
+	for len(cross) > 0 && !slices.ContainsFunc(signer.Chain[1:], signedOldest) {
 		cross = cross[:len(cross)-1]
 	}
 	return &Authority{Signer: &signer, Cross: cross}
@@ -108,9 +109,12 @@ func (a *Authority) Current(pair *Pair, profile Profile, now time.Time) bool {
 		return false
 	}
 	leaf := pair.Leaf()
-	return leaf.CheckSignatureFrom(a.Signer.Leaf()) == nil && profile.Check(pair, now) == nil &&
-		leaf.Subject.CommonName == profile.CommonName && len(leaf.DNSNames)+len(leaf.IPAddresses) == len(profile.Hosts) &&
-		leaf.NotAfter.Sub(now) > leafLifetime/3 && slices.EqualFunc(pair.Chain[1:], a.Cross, (*x509.Certificate).Equal)
+	sameChain := leaf.CheckSignatureFrom(a.Signer.Leaf()) == nil &&
+		slices.EqualFunc(pair.Chain[1:], a.Cross, (*x509.Certificate).Equal)
+	hosts := len(leaf.DNSNames) + len(leaf.IPAddresses)
+	sameNames := leaf.Subject.CommonName == profile.CommonName && hosts == len(profile.Hosts)
+	young := leaf.NotAfter.Sub(now) > leafLifetime/3
+	return sameChain && sameNames && young && profile.Check(pair, now) == nil
 }
 
 // issue self-signs if signer is nil.

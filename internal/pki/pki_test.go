@@ -25,8 +25,8 @@ func TestALeafOfARotatedCAIsAcceptedByWhoeverTrustsAnEarlierOne(t *testing.T) {
 			t.Errorf("CA %d: %v", i, err)
 		}
 	}
-	if stranger := must.Get(NewAuthority("test", nil, now)); len(stranger.Signer.Chain.Vouching(pair)) > 0 {
-		t.Error("a stranger vouches")
+	if other := must.Get(NewAuthority("test", nil, now)); len(other.Signer.Chain.Vouching(pair)) > 0 {
+		t.Error("another CA vouches")
 	}
 	if kept := third.Drop(third.Signer.Chain.Fingerprints()); len(kept.Signer.Chain) != 1 || kept.Signer.Leaf() != third.Signer.Leaf() || len(kept.Cross) > 0 {
 		t.Error("Drop must leave the signer, and only it")

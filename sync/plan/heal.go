@@ -14,7 +14,8 @@ func whyStuck(m *state.Member) string {
 	if !failing || m.Lost != "" || m.Corrupt {
 		return ""
 	}
-	if m.Stalled || m.Hung && (m.Report == nil || m.Defragmenting) {
+	hangs := m.Hung && (m.Report == nil || m.Defragmenting)
+	if m.Stalled || hangs {
 		return "it has stopped serving"
 	}
 	if m.Report == nil && !m.PodHoldsData && killedWhileStarting(m) {

@@ -15,8 +15,8 @@ const lockoutPause = 15 * time.Second
 // whyOutdated says why a member should be restarted now, if it should.
 // One that is to be replaced is restarted only if it is down, since a quorum may be waiting for it.
 func whyOutdated(m *state.Member) string {
-	switch {
-	case !m.Live() || m.Lost != "" || m.ToBeReplaced() && m.Report != nil:
+	switch servesUntilReplaced := m.ToBeReplaced() && m.Report != nil; {
+	case !m.Live() || m.Lost != "" || servesUntilReplaced:
 		return ""
 	case m.RecreateReason != "" && !m.PodHoldsData:
 		return m.RecreateReason
@@ -62,14 +62,16 @@ func restartBroken(s *state.State) *Step {
 
 // isGettingNewClaim reports whether a founder's Pod must stay for now, as the proof that allows a new PVC.
 func isGettingNewClaim(s *state.State, m *state.Member) bool {
-	return !s.Spec.InMemory() && m.MayGetNewClaim && (m.Claim == nil || m.Claim.Terminating() || m.WrongClass)
+	needsClaim := m.Claim == nil || m.Claim.Terminating() || m.WrongClass
+	return !s.Spec.InMemory() && m.MayGetNewClaim && needsClaim
 }
 
 // canDoWithout is about a member that does not answer the hook, and so may still be serving, or even leading.
 // Either the others can keep quorum, or the kubelet has seen it fail for long enough that this is no stale status.
 func canDoWithout(s *state.State, m *state.Member) bool {
 	surelyLearner := !m.Voter && (s.View.Quorum || !m.Started) // Its objects may not show a promotion yet.
-	if surelyLearner || s.Leader != nil && m != s.Leader && s.Links.ConnectedVoters(m) >= s.Majority() {
+	anotherLeads := s.Leader != nil && m != s.Leader
+	if surelyLearner || anotherLeads && s.Links.ConnectedVoters(m) >= s.Majority() {
 		return true
 	}
 	failsToStart := !m.Running() && (m.Trouble != "" || s.Now.Sub(m.Pod.CreationTimestamp) > startGrace)

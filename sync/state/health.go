@@ -31,7 +31,8 @@ func identify(s *State, m *Member) {
 	m.OwnClaim = m.Claim != nil && madeHere(s.Request, m.Claim)
 	holdsUnknownData := m.Claim != nil && m.ClaimRecord.MemberID == "" && !m.OwnClaim
 	m.ID, m.Unverified = cmp.Or(m.dataID(), remembered.ID), m.Report == nil && holdsUnknownData
-	m.Started = m.ClaimRecord.Started || m.PodRecord.Started || m.Ready() || m.Unverified && !s.View.Quorum
+	startIsRecorded, mayHaveRun := m.ClaimRecord.Started || m.PodRecord.Started, m.Unverified && !s.View.Quorum
+	m.Started = startIsRecorded || m.Ready() || mayHaveRun
 
 	labelledLearner := m.Pod != nil && m.Pod.DeclaredLabels().Get(v1alpha1.LabelRole) == naming.RoleLearner
 	m.Voter = remembered.Role != v1alpha1.Learner && !labelledLearner

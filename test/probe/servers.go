@@ -71,7 +71,7 @@ func mutation(path string, pod *corev1.Pod) []operation {
 				return []operation{{"replace", fmt.Sprint("/spec/containers/0/args/", i), strings.Replace(arg, "0.0.0.0", "127.0.0.1", 1)}}
 			}
 		}
-	case "/no-primer":
+	case "/no-join-helper":
 		if len(pod.Spec.InitContainers) > 0 {
 			return []operation{{"replace", "/spec/initContainers/0/imagePullPolicy", corev1.PullNever}, {"replace", "/spec/initContainers/0/image", "absent"}}
 		}

@@ -174,16 +174,20 @@ func (w *World) remove(via *process, m *raftMember) error {
 	if m == nil {
 		return errors.New("member not found")
 	}
-	if via.strict && !m.learner && w.processOf(m) != nil && len(w.connected(via, healthInterval))-1 <= (len(r.voters())-1)/2 {
+	runningVoter := !m.learner && w.processOf(m) != nil
+	if via.strict && runningVoter && len(w.connected(via, healthInterval))-1 <= (len(r.voters())-1)/2 {
 		return etcd.ErrTooSoon
 	}
 	w.require(m != r.leader, "%s is removed while it leads", m.name)
 	seen := w.controller.caches[kindPod][m.name]
 	seenReady := seen != nil && !terminating(seen.tree) && condition(get[tree](seen.tree, "status"), "Ready")["status"] == "True"
-	inVain := !m.learner && seenReady && !w.controller.replaying && len(r.voters()) <= w.fewestReplicas && !terminating(w.api.get(kindClaim, m.name)) &&
-		r.find(func(other *raftMember) bool { return other.learner && w.hasMissingClass(other.name) }) != nil
+	neededVoter := !m.learner && len(r.voters()) <= w.fewestReplicas && !terminating(w.api.get(kindClaim, m.name))
+	noClass := r.find(func(other *raftMember) bool { return other.learner && w.hasMissingClass(other.name) }) != nil
+	inVain := neededVoter && seenReady && noClass && !w.controller.replaying
 	w.require(!inVain, "%s is removed, and that makes no room for its replacement", m.name)
-	w.require(m.learner || !m.hadData || w.mayLose[m.name] || w.oversized() || w.spec.InMemory(), "%s is removed, and nothing is wrong with it", m.name)
+	holdsNoCopy := m.learner || !m.hadData
+	excused := w.mayLose[m.name] || w.oversized() || w.spec.InMemory()
+	w.require(holdsNoCopy || excused, "%s is removed, and nothing is wrong with it", m.name)
 	r.members = slices.DeleteFunc(r.members, func(other *raftMember) bool { return other == m })
 	w.log("etcd", "removes %s", m.name)
 	return nil

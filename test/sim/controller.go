@@ -164,7 +164,8 @@ func (w *World) apply(parent *stored, a answer) {
 	for _, kind := range childKinds {
 		for _, name := range sorted(c.caches[kind]) {
 			seen, live := c.caches[kind][name].tree, w.api.get(kind, name)
-			if !wanted[[2]string{kind, name}] && !terminating(live) && get[string](live, "metadata", "uid") == get[string](seen, "metadata", "uid") && w.succeeds() {
+			sameObject := get[string](live, "metadata", "uid") == get[string](seen, "metadata", "uid")
+			if !wanted[[2]string{kind, name}] && !terminating(live) && sameObject && w.succeeds() {
 				w.hookDeletes(kind, name)
 			}
 		}

@@ -149,7 +149,7 @@ func (w *World) strike() {
 		if other := pick(w, w.raft.members); fault == 14 && other != victim {
 			w.corrupt(other)
 		}
-	case fault == 12 && w.raft.leader != nil && !victim.learner && w.hasQuorum(victim) && w.processOf(victim).data.writes == w.raft.acknowledged && w.processOf(victim).serving:
+	case fault == 12 && w.couldWinElection(victim):
 		w.log("fault", "%s wins an election", name)
 		w.raft.leader = victim
 	case fault == 15:
@@ -165,6 +165,13 @@ func (w *World) strike() {
 			w.Misjudge(name, other.name)
 		}
 	}
+}
+
+func (w *World) couldWinElection(m *raftMember) bool {
+	if w.raft.leader == nil || m.learner || !w.hasQuorum(m) {
+		return false
+	}
+	return w.processOf(m).data.writes == w.raft.acknowledged && w.processOf(m).serving
 }
 
 // mayMisjudge: each started while DNS had the other's old address. Strict members are left out, as they can need the user.

@@ -75,7 +75,8 @@ func claimOf(pod tree) string {
 
 func (w *World) schedule(p *pod, object tree) {
 	claim := w.api.get(kindClaim, claimOf(object))
-	if w.noNode[p.name] || claimOf(object) != "" && (claim == nil || terminating(claim) || w.hasMissingClass(claimOf(object))) {
+	unusable := claim == nil || terminating(claim) || w.hasMissingClass(claimOf(object))
+	if w.noNode[p.name] || claimOf(object) != "" && unusable {
 		if p.unschedulable == "" {
 			p.unschedulable = w.timestamp()
 		}
@@ -164,7 +165,9 @@ func (w *World) runTask(p *pod, object tree) {
 	}
 	p.phase, p.exit = "Succeeded", tree{"exitCode": 0.0, "finishedAt": w.timestamp()}
 	if target := annotation(object, record.TargetKey); target != "" {
-		if member := w.raft.byName(target); member != nil && w.processOf(member) != nil && (member != w.raft.leader || len(w.raft.voters()) == 1) {
+		member := w.raft.byName(target)
+		leadsOthers := member == w.raft.leader && len(w.raft.voters()) > 1
+		if member != nil && w.processOf(member) != nil && !leadsOthers {
 			w.processOf(member).data.size = w.raft.database.inUse()
 		}
 	} else if strings.Contains(fmt.Sprint(get[any](object, "spec", "initContainers")), missingSnapshot) {

@@ -80,7 +80,9 @@ func (w *World) hookDeletes(kind, name string) {
 	case kindPod:
 		w.log("api", "deletes %s %s", kind, name)
 		claim, member := w.controller.caches[kindClaim][name], w.raft.byName(name)
-		if member != nil && member.hadData && w.recoveryPhase() != v1alpha1.RecoveryStopping && w.recoveryPhase() != v1alpha1.RecoveryRebuilding {
+		phase := w.recoveryPhase()
+		rebuilds := phase == v1alpha1.RecoveryStopping || phase == v1alpha1.RecoveryRebuilding
+		if member != nil && member.hadData && !rebuilds {
 			w.require(claim == nil || !terminating(claim.tree), "Pod %s is deleted, and its data with it", name)
 			w.require(!w.spec.InMemory() || member.learner, "Pod %s is deleted, and its data was in memory", name)
 		}

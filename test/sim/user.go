@@ -139,7 +139,8 @@ func (w *World) unsettled() string {
 			return "caches lag"
 		}
 	}
-	if reason != "Settled" && reason != "Parked" && reason != "VersionHeld" || condition(status, v1alpha1.MetadataApplied)["status"] != "True" {
+	atRest := reason == "Settled" || reason == "Parked" || reason == "VersionHeld"
+	if !atRest || condition(status, v1alpha1.MetadataApplied)["status"] != "True" {
 		return fmt.Sprint("the status says ", status["conditions"])
 	}
 	for _, name := range sorted(w.api.objects[kindSecret]) {
@@ -154,17 +155,22 @@ func (w *World) unsettled() string {
 // unlikeSpec looks at the models, and not at what the hook says.
 func (w *World) unlikeSpec(versionHeld bool) string {
 	r, replicas := w.raft, int(*w.spec.Replicas)
-	if r == nil || len(r.voters()) != replicas || len(r.members) != replicas || len(w.pods) != replicas || len(w.api.objects[kindMember]) != replicas ||
-		len(w.volumes) != replicas && !w.spec.InMemory() {
+	rightInEtcd := r != nil && len(r.voters()) == replicas && len(r.members) == replicas
+	rightObjects := len(w.pods) == replicas && len(w.api.objects[kindMember]) == replicas
+	rightVolumes := len(w.volumes) == replicas || w.spec.InMemory()
+	if !rightInEtcd || !rightObjects || !rightVolumes {
 		return "the numbers of members, Pods and volumes are not those of the spec"
 	}
-	if !r.versionDueAt.IsZero() || len(r.alarms) > 0 || condition(w.status(), v1alpha1.Degraded)["reason"] == "HistoryShortened" || condition(w.status(), v1alpha1.Available)["status"] != "True" {
+	compacting := condition(w.status(), v1alpha1.Degraded)["reason"] == "HistoryShortened"
+	available := condition(w.status(), v1alpha1.Available)["status"] == "True"
+	if !r.versionDueAt.IsZero() || len(r.alarms) > 0 || compacting || !available {
 		return "etcd is not at rest"
 	}
 	for _, m := range r.members {
 		pod := w.api.get(kindPod, m.name)
+		going := pod == nil || terminating(pod) || terminating(w.api.get(kindClaim, m.name))
 		switch {
-		case pod == nil || terminating(pod) || terminating(w.api.get(kindClaim, m.name)) || !w.ready(w.pods[m.name]) || condition(get[tree](pod, "status"), "Ready")["status"] != "True":
+		case going || !w.ready(w.pods[m.name]) || condition(get[tree](pod, "status"), "Ready")["status"] != "True":
 			return m.name + " is not ready"
 		case r.find(func(other *raftMember) bool { return !w.canDial(m, other) && other != m }) != nil || w.hiddenFromHook(m.name):
 			return m.name + " is cut off"
