@@ -6,8 +6,14 @@ issues:
   max-same-issues: 0
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, noctx, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, lll, misspell, nilerr, noctx, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  exclusions:
+    rules:
+      - {linters: [lll], source: '\+kubebuilder:'}
+      # A test's JSON, YAML or captured text stays as it is.
+      - {linters: [lll], path: _test\.go, source: '`|\{(apiVersion|name): |nodes are available'}
   settings:
+    lll: {line-length: 120, tab-width: 4}
     depguard:
       rules:
         no-kubernetes-client:
@@ -24,6 +30,22 @@ linters:
           deny:
             - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: imports point from sync to children}
             - {pkg: github.com/etcd-hook/etcd-hook/internal/etcd, desc: builders do no I/O}
+        internal-is-below:
+          files: ["**/internal/**/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+            - {pkg: github.com/etcd-hook/etcd-hook/children, desc: see the map in docs/architecture.md}
+        metadata-and-record:
+          files: ["**/children/metadata/*.go", "**/children/record/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/children, desc: see the map in docs/architecture.md}
+        naming:
+          files: ["**/children/naming/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/children, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/children/metadata
         # Each stage of a sync may import only the stages that are listed for it.
         message:
           files: ["**/sync/message/*.go", "!$test"]

@@ -70,6 +70,7 @@ func (s *Set) certificate(wanted Certificate, observed *mc.Meta) {
 	}
 	spec.Subject.Organizations = []string{"etcd"}
 	spec.PrivateKey.Algorithm = "ECDSA"
-	spec.SecretTemplate.Labels, spec.SecretTemplate.Annotations = s.metadata.Merge(metadata.Secrets, metadata.Own{}, observed)
+	template := &spec.SecretTemplate
+	template.Labels, template.Annotations = s.metadata.Merge(metadata.Secrets, metadata.Own{}, observed)
 	s.add(metadata.Secrets, KindCertificate.object(name, spec), metadata.Own{}, observed)
 }

@@ -30,7 +30,8 @@ func Inputs(inputs v1alpha1.PodInputs) string {
 	return strings.Join(digests, ",")
 }
 
-// TaskInputs digests what the user set that shapes a task Pod, so that one that is stuck is made anew after a correction.
+// TaskInputs digests what the user set that shapes a task Pod, so that one that is stuck is made anew after a
+// correction.
 func TaskInputs(spec *v1alpha1.ClusterSpec) string {
 	return Digest(mc.Encode([]any{spec.PodInputs, spec.TaskResources}))
 }
@@ -49,7 +50,8 @@ func ChangedInputs(before, now string) []string {
 	a, b := strings.Split(before, ","), strings.Split(now, ",")
 	var changed []string
 	for _, entry := range slices.Concat(a, b) {
-		if name, _, isField := strings.Cut(entry, "="); isField && slices.Contains(a, entry) != slices.Contains(b, entry) {
+		name, _, isField := strings.Cut(entry, "=")
+		if isField && slices.Contains(a, entry) != slices.Contains(b, entry) {
 			changed = append(changed, name)
 		}
 	}

@@ -19,7 +19,8 @@ import (
 func TestEveryKindIsDecodedIntoItsOwnGroup(t *testing.T) {
 	for _, kind := range Kinds {
 		var objects Objects
-		must.Do(mc.Decode([]byte(`{"`+kind.Name+"."+kind.APIVersion+`":{"a/one":{"metadata":{"name":"one"}}}}`), &objects))
+		must.Do(mc.Decode([]byte(`{"`+kind.Name+"."+kind.APIVersion+`":{"a/one":{"metadata":{"name":"one"}}}}`),
+			&objects))
 		if len(kind.group(&objects).AppendMeta(nil)) != 1 || len(objects.Namespaced()) != 1 {
 			t.Errorf("%s: got %+v", kind.Name, objects)
 		}
@@ -40,7 +41,8 @@ func TestTheChartsControllersHaveEveryKind(t *testing.T) {
 				ChildResources []rule
 			}
 		}
-		if must.Do(yaml.Unmarshal([]byte(document), &controller)); controller.Spec.ParentResource.Resource == "etcdclusters" {
+		if must.Do(yaml.Unmarshal([]byte(document),
+			&controller)); controller.Spec.ParentResource.Resource == "etcdclusters" {
 			have = controller.Spec.ChildResources
 		}
 	}
@@ -50,7 +52,8 @@ func TestTheChartsControllersHaveEveryKind(t *testing.T) {
 	for _, kind := range Kinds {
 		if !kind.Attached {
 			want = append(want, rule{kind.APIVersion, kind.Resource})
-		} else if !strings.Contains(attachments, "- apiVersion: "+kind.APIVersion+"\n      resource: "+kind.Resource+"\n") {
+		} else if !strings.Contains(attachments,
+			"- apiVersion: "+kind.APIVersion+"\n      resource: "+kind.Resource+"\n") {
 			t.Errorf("the DecoratorController lacks %s", kind.Resource)
 		}
 	}

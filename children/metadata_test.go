@@ -31,7 +31,13 @@ func store(t *testing.T, declared annotations, observed *Pod) (*Pod, []metadata.
 	if err != nil {
 		t.Fatal(err)
 	}
-	stored := &Pod{Meta: mc.Meta{Labels: child.Metadata.Labels, Annotations: child.Metadata.Annotations.With(mc.Keys{{Name: mc.LastAppliedAnnotation, Value: string(lastApplied)}})}}
+	stored := &Pod{
+		Meta: mc.Meta{
+			Labels: child.Metadata.Labels, Annotations: child.Metadata.Annotations.With(mc.Keys{
+				{Name: mc.LastAppliedAnnotation, Value: string(lastApplied)},
+			}),
+		},
+	}
 	size := 0
 	for _, key := range stored.Annotations {
 		size += len(key.Name) + len(key.Value)
@@ -52,7 +58,8 @@ func TestAnnotationsAlwaysFit(t *testing.T) {
 		for i := range 12 {
 			declared[fmt.Sprint("big", i)] = repeat(text, 10_000)
 		}
-		if stored, refused := store(t, declared, nil); len(refused) == 0 || len(refused) == 12 || stored.Annotations.Get("small") != "lands" {
+		stored, refused := store(t, declared, nil)
+		if len(refused) == 0 || len(refused) == 12 || stored.Annotations.Get("small") != "lands" {
 			t.Errorf("%q: %d keys were refused", text, len(refused))
 		}
 	}
@@ -61,26 +68,33 @@ func TestAnnotationsAlwaysFit(t *testing.T) {
 func TestWhatHasLandedStays(t *testing.T) {
 	before := annotations{"large": repeat("x", 60_000), "grows": "small", corev1.PodDeletionCost: "5"}
 	stored, _ := store(t, before, nil)
-	after := annotations{"large": before["large"], "grows": repeat("y", 59_000), corev1.PodDeletionCost: "high", "new": "lands"}
+	after := annotations{
+		"large": before["large"], "grows": repeat("y", 59_000), corev1.PodDeletionCost: "high", "new": "lands",
+	}
 	for range 2 { // And it does not flap.
 		var refused []metadata.Refusal
 		stored, refused = store(t, after, stored)
 		got := stored.Annotations
-		if len(refused) != 2 || len(got.Get("large")) != 60_000 || got.Get("grows") != "small" || got.Get(corev1.PodDeletionCost) != "5" || got.Get("new") != "lands" {
+		if len(refused) != 2 || len(got.Get("large")) != 60_000 || got.Get("grows") != "small" ||
+			got.Get(corev1.PodDeletionCost) != "5" || got.Get("new") != "lands" {
 			t.Errorf("refused: %v", refused)
 		}
 	}
 }
 
-// The digest is stored on running Pods. If it changes for the same inputs, an upgrade of the hook restarts every member.
+// The digest is stored on running Pods.
+// If it changes for the same inputs, an upgrade of the hook restarts every member.
 func TestInputsAreStable(t *testing.T) {
 	inputs := v1alpha1.PodInputs{
 		Spread: v1alpha1.SpreadPreferred, Options: v1alpha1.Options{MaxTxnOps: 200},
-		Resources:       v1alpha1.Resources{Requests: corev1.ResourceList{"cpu": resource.MustParse("0.5"), "memory": resource.MustParse("1024Mi")}},
+		Resources: v1alpha1.Resources{
+			Requests: corev1.ResourceList{"cpu": resource.MustParse("0.5"), "memory": resource.MustParse("1024Mi")},
+		},
 		Tolerations:     []corev1.Toleration{{Key: "a"}},
 		SecurityContext: &corev1.PodSecurityContext{},
 	}
-	want := "v1,options=" + Digest([]byte(`{"maxTxnOps":200}`)) + ",resources=" + Digest([]byte(`{"requests":{"cpu":"500m","memory":"1Gi"}}`)) +
+	want := "v1,options=" + Digest([]byte(`{"maxTxnOps":200}`)) + ",resources=" +
+		Digest([]byte(`{"requests":{"cpu":"500m","memory":"1Gi"}}`)) +
 		",securityContext=44136fa355b3,tolerations=" + Digest([]byte(`[{"key":"a"}]`))
 	if got := Inputs(inputs); got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -88,7 +88,8 @@ func (s *Set) taskPod(name string, spec corev1.PodSpec, facts record.Task) {
 	}
 	labels := map[string]string{v1alpha1.LabelComponent: naming.ComponentTask}
 	if !s.metadata.SetsLabel(metadata.Snapshots, metadata.NameLabel) {
-		labels[metadata.NameLabel] = "etcd-task" // Selectors of the user's that are meant for members must not match it.
+		// Selectors of the user's that are meant for members must not match it.
+		labels[metadata.NameLabel] = "etcd-task"
 	}
 	s.add(metadata.Snapshots, child, metadata.Own{Labels: labels, Annotations: facts.Encode()}, observed.Metadata())
 }

@@ -29,8 +29,14 @@ func TestTaskPodsHaveLimitsAndNoMemberKeepsThemOut(t *testing.T) {
 	cluster := &v1alpha1.EtcdCluster{}
 	cluster.Name, cluster.Spec.Bootstrap = "demo", &v1alpha1.Bootstrap{Restore: v1alpha1.Restore{Source: backups}}
 	cluster.Spec.AdditionalMetadata.Labels = map[string]v1alpha1.LabelValue{"app": "store"}
-	usersTerm := corev1.PodAffinityTerm{LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "store"}}}
-	cluster.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{usersTerm}}}
+	usersTerm := corev1.PodAffinityTerm{
+		LabelSelector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": "store"}},
+	}
+	cluster.Spec.Affinity = &corev1.Affinity{
+		PodAntiAffinity: &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{usersTerm},
+		},
+	}
 	cluster.Spec.Default()
 
 	set := NewSet(cluster, &Objects{}, &Objects{})
@@ -39,7 +45,9 @@ func TestTaskPodsHaveLimitsAndNoMemberKeepsThemOut(t *testing.T) {
 	set.DefragPod("demo-0", "hook", false)
 	set.RestorePod("demo-0", "hook", "3.6.17", "", space.Budget{})
 	member := set.Children()[0]
-	keptOut, err := metav1.LabelSelectorAsSelector(member.Spec.(corev1.PodSpec).Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0].LabelSelector)
+	apart := member.Spec.(corev1.PodSpec).Affinity.PodAntiAffinity
+	term := apart.RequiredDuringSchedulingIgnoredDuringExecution[0]
+	keptOut, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
 	if err != nil || !keptOut.Matches(labelsOf(member)) || len(usersTerm.LabelSelector.MatchExpressions) > 0 {
 		t.Fatalf("the term must still keep members apart, and the spec stay as it is: %v %v", keptOut, err)
 	}

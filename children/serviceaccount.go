@@ -6,5 +6,6 @@ import "github.com/etcd-hook/etcd-hook/children/metadata"
 func (s *Set) ServiceAccount() {
 	account := KindServiceAccount.object(s.ServiceAccountName(), nil)
 	account.AutomountServiceAccountToken = new(false)
-	s.add(metadata.ServiceAccount, account, metadata.Own{}, s.observed.ServiceAccounts[s.ServiceAccountName()].Metadata())
+	s.add(metadata.ServiceAccount, account, metadata.Own{},
+		s.observed.ServiceAccounts[s.ServiceAccountName()].Metadata())
 }

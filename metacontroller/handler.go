@@ -42,7 +42,8 @@ func NewHandler[O any](hook Hook[O], options Options) http.Handler {
 	ok := func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") }
 	router.Get("/healthz", ok)
 	router.Get("/readyz", ok)
-	router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(options.Metrics, promhttp.HandlerOpts{DisableCompression: true}))
+	router.Method(http.MethodGet, "/metrics",
+		promhttp.HandlerFor(options.Metrics, promhttp.HandlerOpts{DisableCompression: true}))
 
 	measure, memory := newMeter(options.Metrics), newBudgets()
 	serve := func(name string, answer answerFunc) {
@@ -87,7 +88,8 @@ func decodeSync[O any](r *http.Request, body body) (*SyncRequest[O], error) {
 		return nil, err
 	}
 	if !request.Controller.speaksV2() {
-		return nil, Refuse(http.StatusBadRequest, "set hooks.sync.version to v2 in the CompositeController: v1 drops the related objects that keep volumes from being deleted")
+		return nil, Refuse(http.StatusBadRequest, "set hooks.sync.version to v2 in the CompositeController: "+
+			"v1 drops the related objects that keep volumes from being deleted")
 	}
 	return &request, nil
 }

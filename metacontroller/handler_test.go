@@ -32,7 +32,9 @@ func (f hookFunc) Decorate(*DecorateRequest[objects]) (*DecorateResponse, error)
 }
 
 func handlerOf(hook hookFunc, token func() (string, error)) http.Handler {
-	return NewHandler(hook, Options{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(), Token: token})
+	return NewHandler(hook, Options{
+		Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(), Token: token,
+	})
 }
 
 func answerEmpty(*SyncRequest[objects]) (*SyncResponse, error) {
@@ -58,19 +60,22 @@ func want(t *testing.T, got *httptest.ResponseRecorder, status int, text string)
 
 func TestBadRequestsNameTheCause(t *testing.T) {
 	for name, c := range map[string]struct{ path, body, cause string }{
-		"empty":           {"/sync", "", "unexpected EOF"},
-		"truncated":       {"/sync", `{"parent":{},"children":{"Pod.v1":{`, `unexpected EOF within "/children/Pod.v1"`},
-		"trailing text":   {"/sync", `{"parent":{}} {}`, "after top-level value"},
-		"not an object":   {"/customize", `[]`, `"/" has the wrong type`},
-		"null child":      {"/sync", `{"children":{"Pod.v1":{"a":null}}}`, "no metadata.name"},
-		"same name twice": {"/sync", `{"children":{"Pod.v1":{"a":{"metadata":{"name":"x"}},"b":{"metadata":{"name":"x"}}}}}`, "same name"},
-		"number as label": {"/sync", `{"children":{"Pod.v1":{"a":{"metadata":{"labels":{"k":1}}}}}}`, "must be an object of strings"},
+		"empty":         {"/sync", "", "unexpected EOF"},
+		"truncated":     {"/sync", `{"parent":{},"children":{"Pod.v1":{`, `unexpected EOF within "/children/Pod.v1"`},
+		"trailing text": {"/sync", `{"parent":{}} {}`, "after top-level value"},
+		"not an object": {"/customize", `[]`, `"/" has the wrong type`},
+		"null child":    {"/sync", `{"children":{"Pod.v1":{"a":null}}}`, "no metadata.name"},
+		"same name twice": {"/sync",
+			`{"children":{"Pod.v1":{"a":{"metadata":{"name":"x"}},"b":{"metadata":{"name":"x"}}}}}`, "same name"},
+		"number as label": {"/sync", `{"children":{"Pod.v1":{"a":{"metadata":{"labels":{"k":1}}}}}}`,
+			"must be an object of strings"},
 		"hook version 1":  {"/sync", `{"controller":{"spec":{"hooks":{"sync":{}}}}}`, "version to v2"},
 		"misspelt dryRun": {"/sync?dryrun=true", `{}`, "dryRun"},
 		"dryRun=All":      {"/sync?dryRun=All", `{}`, "true or false"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			want(t, send(handlerOf(answerEmpty, nil), post(t, c.path, strings.NewReader(c.body))), http.StatusBadRequest, c.cause)
+			want(t, send(handlerOf(answerEmpty, nil), post(t, c.path, strings.NewReader(c.body))),
+				http.StatusBadRequest, c.cause)
 		})
 	}
 }
@@ -121,7 +126,8 @@ func TestFailuresAreNeverA200(t *testing.T) {
 }
 
 func TestEmptyMapsAreSent(t *testing.T) {
-	want(t, send(handlerOf(answerEmpty, nil), post(t, "/sync", strings.NewReader("{}"))), http.StatusOK, `"labels":{},"annotations":{}`)
+	want(t, send(handlerOf(answerEmpty, nil), post(t, "/sync", strings.NewReader("{}"))), http.StatusOK,
+		`"labels":{},"annotations":{}`)
 }
 
 func TestAnOverloadedHookSaysWhenToComeBack(t *testing.T) {
@@ -150,13 +156,16 @@ func TestAnOverloadedHookSaysWhenToComeBack(t *testing.T) {
 func TestOnlyTheHooksNeedTheToken(t *testing.T) {
 	handler := handlerOf(answerEmpty, func() (string, error) { return "the-token", nil })
 	for _, path := range []string{"/sync", "/customize", "/decorate"} {
-		for header, status := range map[string]int{"": 401, "Bearer ": 401, "Bearer wrong": 401, "the-token": 401, "Bearer the-token": 200} {
+		for header, status := range map[string]int{"": 401, "Bearer ": 401, "Bearer wrong": 401, "the-token": 401,
+			"Bearer the-token": 200} {
 			request := post(t, path, strings.NewReader("{}"))
 			request.Header.Set("Authorization", header)
 			want(t, send(handler, request), status, "")
 		}
 	}
-	for path, text := range map[string]string{"/healthz": "ok", "/readyz": "ok", "/metrics": `etcdhook_requests_total{code="401",hook="sync"} 4`} {
-		want(t, send(handler, httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil)), http.StatusOK, text)
+	for path, text := range map[string]string{"/healthz": "ok", "/readyz": "ok",
+		"/metrics": `etcdhook_requests_total{code="401",hook="sync"} 4`} {
+		want(t, send(handler, httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil)),
+			http.StatusOK, text)
 	}
 }

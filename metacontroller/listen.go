@@ -31,7 +31,8 @@ func (f CredentialFiles) Listen(ctx context.Context, address string) (net.Listen
 		return nil, errors.New("--tls-cert-file and --tls-key-file go together")
 	}
 	if !resolved.IP.IsLoopback() && (f.CertFile == "" || f.TokenFile == "") {
-		return nil, fmt.Errorf("%s is not a loopback address, so it needs --tls-cert-file, --tls-key-file and --token-file", address)
+		return nil, fmt.Errorf(
+			"%s is not a loopback address, so it needs --tls-cert-file, --tls-key-file and --token-file", address)
 	}
 	if token := f.Token(); token != nil {
 		if _, err := token(); err != nil {

@@ -94,7 +94,8 @@ func (m *Meta) Matches(desired ChildMeta) bool {
 		return count == len(desired) && declared.Contains(desired)
 	}
 	return m.Labels.Contains(desired.Labels) && m.Annotations.Contains(desired.Annotations) &&
-		same(m.DeclaredLabels(), desired.Labels, OwnerLabel) && same(m.DeclaredAnnotations(), desired.Annotations, DecoratorAnnotation)
+		same(m.DeclaredLabels(), desired.Labels, OwnerLabel) &&
+		same(m.DeclaredAnnotations(), desired.Annotations, DecoratorAnnotation)
 }
 
 // ServerSideApplied reports whether Metacontroller wrote this child with --apply-strategy=server-side-apply,
@@ -120,9 +121,10 @@ func (m managers) appliedOwnerLabel() bool {
 		Fields    jsontext.Value `json:"fieldsV1"`
 	}
 	var entries []entry
-	return m.withApplier != nil && Decode(m.withApplier, &entries) == nil && slices.ContainsFunc(entries, func(e entry) bool {
-		return e.Operation == "Apply" && bytes.Contains(e.Fields, []byte(`"f:`+OwnerLabel+`"`))
-	})
+	return m.withApplier != nil && Decode(m.withApplier, &entries) == nil &&
+		slices.ContainsFunc(entries, func(e entry) bool {
+			return e.Operation == "Apply" && bytes.Contains(e.Fields, []byte(`"f:`+OwnerLabel+`"`))
+		})
 }
 
 // Object is an observed object, of which only the named parts are decoded.

@@ -10,10 +10,12 @@ func TestRepeatGivesTheObservedValuesOfWhatWasDeclared(t *testing.T) {
 		"defaults are left out":       {`{"a":{"x":1}}`, `{"a":{"x":1,"y":2},"b":3}`, `{"a":{"x":1}}`},
 		"a rewritten value is kept":   {`{"cpu":"0.5"}`, `{"cpu":"500m"}`, `{"cpu":"500m"}`},
 		"a dropped field is left out": {`{"a":false}`, `{}`, `{}`},
-		"a list without a key whole":  {`{"l":[{"key":"a"}]}`, `{"l":[{"key":"a"},{"key":"b"}]}`, `{"l":[{"key":"a"},{"key":"b"}]}`},
-		"a list of strings whole":     {`{"l":["a"]}`, `{"l":["x","a"]}`, `{"l":["x","a"]}`},
-		"a sidecar is left out":       {`{"l":[{"image":"a","name":"etcd"}]}`, `{"l":[{"name":"mesh"},{"image":"b","name":"etcd","x":1}]}`, `{"l":[{"image":"b","name":"etcd"}]}`},
-		"nothing was declared":        {`broken`, `{"a":1}`, `{}`},
+		"a list without a key whole": {`{"l":[{"key":"a"}]}`, `{"l":[{"key":"a"},{"key":"b"}]}`,
+			`{"l":[{"key":"a"},{"key":"b"}]}`},
+		"a list of strings whole": {`{"l":["a"]}`, `{"l":["x","a"]}`, `{"l":["x","a"]}`},
+		"a sidecar is left out": {`{"l":[{"image":"a","name":"etcd"}]}`,
+			`{"l":[{"name":"mesh"},{"image":"b","name":"etcd","x":1}]}`, `{"l":[{"image":"b","name":"etcd"}]}`},
+		"nothing was declared": {`broken`, `{"a":1}`, `{}`},
 	} {
 		meta := &Meta{Annotations: Keys{{LastAppliedAnnotation, `{"spec":` + c.declared + `}`}}}
 		var observed Fields
@@ -42,7 +44,11 @@ func TestKeysLayerLikeMaps(t *testing.T) {
 
 func TestMatchesWantsNoKeyLeftOver(t *testing.T) {
 	meta := func(declared string) *Meta {
-		return &Meta{Labels: Keys{{"a", "1"}, {"b", "2"}}, Annotations: Keys{{LastAppliedAnnotation, `{"metadata":{"labels":{` + declared + `}}}`}}}
+		return &Meta{
+			Labels: Keys{{"a", "1"}, {"b", "2"}}, Annotations: Keys{
+				{LastAppliedAnnotation, `{"metadata":{"labels":{` + declared + `}}}`},
+			},
+		}
 	}
 	desired := ChildMeta{Labels: Keys{{"a", "1"}}}
 	if !meta(`"a":"1","controller-uid":"u"`).Matches(desired) {

@@ -109,13 +109,15 @@ type RelatedRule struct {
 
 var (
 	// Kubernetes' types are tagged for encoding/json's meaning of omitempty.
-	encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true), jsontext.AllowDuplicateNames(true))
+	encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true),
+		jsontext.AllowDuplicateNames(true))
 	// Refusing duplicate names would mean tracking every name, and Metacontroller never sends any.
 	decoding        = jsontext.AllowDuplicateNames(true)
 	checkedDecoding = json.JoinOptions(decoding, json.WithUnmarshalers(checkedQuantities))
 )
 
-// Encode writes v as Kubernetes would, with sorted map keys. It panics on a type that is not JSON, which is the caller's bug.
+// Encode writes v as Kubernetes would, with sorted map keys.
+// It panics on a type that is not JSON, which is the caller's bug.
 func Encode(v any) jsontext.Value {
 	raw, err := json.Marshal(v, encoding)
 	if err != nil {

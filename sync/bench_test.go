@@ -22,18 +22,27 @@ import (
 
 // captured returns a request of testdata/captured, and the etcd that its status describes.
 func captured(name string) ([]byte, fixedEtcd) {
-	body := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile("../testdata/captured/" + name + ".json.gz")))))))
+	body := must.Get(io.ReadAll(must.Get(gzip.NewReader(bytes.NewReader(must.Get(os.ReadFile("../testdata/captured/" +
+		name + ".json.gz")))))))
 	var request Request
 	must.Do(mc.Decode(body, &request))
 	parent := must.Get(decodeParent(request.Parent)).cluster
 	id := func(text string) etcd.ID { return etcd.ID(must.Get(strconv.ParseUint(text, 16, 64))) }
-	view := etcd.View{ClusterID: id(parent.Status.ClusterID), Quorum: true, Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}
+	view := etcd.View{
+		ClusterID: id(parent.Status.ClusterID), Quorum: true, Reports: map[string]etcd.Report{},
+		Metrics: map[string]*etcd.Metrics{},
+	}
 	leader := id(request.Children.Members[parent.Status.Leader].Spec.ID)
 	connected := &etcd.Metrics{}
 	for _, m := range parent.Status.Members {
 		view.Metrics[m.Name], connected.Peers = connected, append(connected.Peers, id(m.ID))
-		view.Members = append(view.Members, etcd.Member{ID: id(m.ID), PeerURL: naming.Of(parent).PeerURL(m.Name), Started: true})
-		view.Reports[m.Name] = etcd.Report{ID: id(m.ID), Leader: leader, Serves: true, Version: etcd.ParseVersion(m.Version), Storage: etcd.Version{Minor: 6}}
+		view.Members = append(view.Members, etcd.Member{
+			ID: id(m.ID), PeerURL: naming.Of(parent).PeerURL(m.Name), Started: true,
+		})
+		view.Reports[m.Name] = etcd.Report{
+			ID: id(m.ID), Leader: leader, Serves: true, Version: etcd.ParseVersion(m.Version),
+			Storage: etcd.Version{Minor: 6},
+		}
 	}
 	return body, fixedEtcd{view: view}
 }
@@ -55,8 +64,10 @@ func TestCapturedRequests(t *testing.T) {
 	eachCapture(func(name, state string) {
 		body, client := captured(name)
 		got := newRig(client).post("/sync", body)
-		settled := bytes.Contains(got.Body.Bytes(), []byte(`"reason":"Settled"`)) && bytes.Contains(got.Body.Bytes(), []byte(`"reason":"Applied"`))
-		if got.Code != http.StatusOK || settled != (state == "rest") || bytes.Contains(got.Body.Bytes(), []byte("stringData")) {
+		settled := bytes.Contains(got.Body.Bytes(), []byte(`"reason":"Settled"`)) &&
+			bytes.Contains(got.Body.Bytes(), []byte(`"reason":"Applied"`))
+		if got.Code != http.StatusOK || settled != (state == "rest") ||
+			bytes.Contains(got.Body.Bytes(), []byte("stringData")) {
 			t.Errorf("%s: got %d %.2000s", name, got.Code, got.Body)
 		}
 	})
@@ -102,7 +113,9 @@ func BenchmarkSync(b *testing.B) {
 					b.ReportAllocs()
 					b.SetBytes(int64(len(body)))
 					for b.Loop() {
-						handler.ServeHTTP(sink{http.Header{}}, must.Get(http.NewRequestWithContext(context.Background(), http.MethodPost, "/sync", bytes.NewReader(body))))
+						handler.ServeHTTP(sink{http.Header{}},
+							must.Get(http.NewRequestWithContext(context.Background(), http.MethodPost, "/sync",
+								bytes.NewReader(body))))
 					}
 				}
 			}

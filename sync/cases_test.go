@@ -11,7 +11,8 @@ func TestAMemberWhosePeerURLWasChangedKeepsItsData(t *testing.T) {
 	client.view.Members[0].PeerURL = "http://127.0.0.1:2380"
 	delete(client.view.Reports, "demo-0")
 	wantText(t, newRig(client).post("/sync", request).Body.String(),
-		`"PersistentVolumeClaim","metadata":{"name":"demo-0"`, `"Pod","metadata":{"name":"demo-0"`, `"reason":"UnknownMember"`)
+		`"PersistentVolumeClaim","metadata":{"name":"demo-0"`, `"Pod","metadata":{"name":"demo-0"`,
+		`"reason":"UnknownMember"`)
 }
 
 func TestARequestThatNamesNothingIsReported(t *testing.T) {
@@ -22,7 +23,8 @@ func TestARequestThatNamesNothingIsReported(t *testing.T) {
 		`"etcdhook.io/replace":"00112233445566aa"`: "None",
 	} {
 		_, client := loadCase("converged")
-		request := bytes.Replace(requestFor(anyVersion+`,"tls":{"disabled":true}`, ""), []byte(`"namespace":"a"`), []byte(`"namespace":"example","annotations":{`+annotation+`}`), 1)
+		request := bytes.Replace(requestFor(anyVersion+`,"tls":{"disabled":true}`, ""), []byte(`"namespace":"a"`),
+			[]byte(`"namespace":"example","annotations":{`+annotation+`}`), 1)
 		client.view.Quorum = false
 		got := newRig(client).post("/sync", request).Body.String()
 		if strings.Contains(got, "The annotation etcdhook.io/") != (reason == "InvalidRequest") {

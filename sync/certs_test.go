@@ -71,14 +71,16 @@ func (v *vault) pair(role naming.SecretRole) *pki.Pair {
 func TestLeavesComeOnlyFromTheCAThatWasKept(t *testing.T) {
 	v := newVault()
 	lost, kept := v.plan(), v.plan()
-	if len(lost.Writes) != 1 || lost.Ready || lost.Writes[naming.CASecret]["tls.key"] == kept.Writes[naming.CASecret]["tls.key"] {
+	if len(lost.Writes) != 1 || lost.Ready ||
+		lost.Writes[naming.CASecret]["tls.key"] == kept.Writes[naming.CASecret]["tls.key"] {
 		t.Fatalf("want two different CAs, each alone: %v", slices.Collect(maps.Keys(lost.Writes)))
 	}
 	v.store(kept.Writes)
 	if !v.settle(t).Ready {
 		t.Fatal("not ready")
 	}
-	for _, role := range []naming.SecretRole{naming.ServerSecret, naming.PeerSecret, naming.RootSecret, naming.ClientSecret} {
+	for _, role := range []naming.SecretRole{naming.ServerSecret, naming.PeerSecret, naming.RootSecret,
+		naming.ClientSecret} {
 		if len(v.pair(naming.CASecret).Chain.Vouching(v.pair(role))) != 1 {
 			t.Errorf("%s is not of the CA that was kept", role)
 		}
@@ -104,11 +106,15 @@ func TestEachCertificateOpensOnlyItsPort(t *testing.T) {
 		naming.ClientSecret: {"", nil},
 		naming.RootSecret:   {"root", nil},
 		naming.PeerSecret:   {"", []string{"demo-7.demo.a.svc.corp.test"}},
-		naming.ServerSecret: {"", []string{"demo-7.demo.a.svc.corp.test", "demo-client.a.svc.corp.test", "demo-client", "::1"}},
+		naming.ServerSecret: {"", []string{
+			"demo-7.demo.a.svc.corp.test", "demo-client.a.svc.corp.test", "demo-client", "::1",
+		}},
 	} {
 		leaf := v.pair(role).Leaf()
-		for _, host := range []string{"demo-7.demo.a.svc.corp.test", "demo-client.a.svc.corp.test", "demo-client", "::1", "demo-client.a.svc.cluster.local"} {
-			if valid := leaf.VerifyHostname(host) == nil; valid != slices.Contains(want.hosts, host) || leaf.Subject.CommonName != want.user {
+		for _, host := range []string{"demo-7.demo.a.svc.corp.test", "demo-client.a.svc.corp.test", "demo-client",
+			"::1", "demo-client.a.svc.cluster.local"} {
+			valid := leaf.VerifyHostname(host) == nil
+			if valid != slices.Contains(want.hosts, host) || leaf.Subject.CommonName != want.user {
 				t.Errorf("%s: CN %q, valid for %s: %t", role, leaf.Subject.CommonName, host, valid)
 			}
 		}
@@ -120,7 +126,8 @@ func TestLeavesRenewWithoutAChangeOfTrust(t *testing.T) {
 	before := v.settle(t)
 	v.now = v.now.AddDate(0, 9, 0)
 	after := v.settle(t)
-	if after.Trust != before.Trust || after.Mounted == before.Mounted || !after.Expiry[naming.PeerSecret].After(v.now.AddDate(0, 11, 0)) {
+	if after.Trust != before.Trust || after.Mounted == before.Mounted ||
+		!after.Expiry[naming.PeerSecret].After(v.now.AddDate(0, 11, 0)) {
 		t.Errorf("before: %+v\nafter: %+v", before, after)
 	}
 	v.now = v.now.AddDate(9, 0, 0)
@@ -133,7 +140,9 @@ func (v *vault) ask(annotation string, fingerprint string) {
 
 func TestANameThatNoCertificateCanHaveCausesNoLoop(t *testing.T) {
 	v := newVault()
-	v.parent.Spec.TLS.ExtraSANs = []string{"*.etcd..example.com", "good.example.com", "0:0::1", "LOCALHOST", "*.-a.example.com"}
+	v.parent.Spec.TLS.ExtraSANs = []string{
+		"*.etcd..example.com", "good.example.com", "0:0::1", "LOCALHOST", "*.-a.example.com",
+	}
 	plan := v.settle(t)
 	wantText(t, plan.Problems[0].Message, "*.etcd..example.com")
 	if !plan.Ready || v.pair(naming.ServerSecret).Leaf().VerifyHostname("good.example.com") != nil {
@@ -166,7 +175,9 @@ func TestADropWaitsForMembersThatTrustOnlyTheOldCA(t *testing.T) {
 	before := v.settle(t)
 	runWith := func(t record.Trust) {
 		annotations := mc.KeysOf(map[string]string{record.ClientTrustKey: t.Client, record.PeerTrustKey: t.Peer})
-		v.request.Children.Pods = mc.Group[*children.Pod]{"demo-0": {Meta: mc.Meta{Name: "demo-0", Annotations: annotations}}}
+		v.request.Children.Pods = mc.Group[*children.Pod]{
+			"demo-0": {Meta: mc.Meta{Name: "demo-0", Annotations: annotations}},
+		}
 	}
 	runWith(before.Trust)
 	v.ask(v1alpha1.RequestRotateCA, before.CA.Signer)
@@ -187,7 +198,11 @@ func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
 	old, served := v.settle(t).CA.Signer, v.pair(naming.ServerSecret).Leaf()
 	ca := must.Get(pki.NewAuthority("users", nil, v.now))
 	pair := must.Get(ca.Issue(pki.Profile{Hosts: naming.Of(&v.parent).ServerHosts(), Server: true}, v.now))
-	v.request.Related.Secrets = mc.Group[*children.Secret]{"mine": {Data: map[string][]byte{"tls.crt": pair.Chain.PEM(), "tls.key": pair.KeyPEM, "ca.crt": ca.Signer.Chain.PEM()}}}
+	v.request.Related.Secrets = mc.Group[*children.Secret]{
+		"mine": {Data: map[string][]byte{
+			"tls.crt": pair.Chain.PEM(), "tls.key": pair.KeyPEM, "ca.crt": ca.Signer.Chain.PEM(),
+		}},
+	}
 	v.parent.Spec.TLS.Client.ServerSecretRef = &v1alpha1.NameRef{Name: "mine"}
 
 	wantText(t, v.settle(t).Problems[0].Message, v1alpha1.RequestDropCA+"="+old)
@@ -212,7 +227,8 @@ func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
 func TestOnlyAClusterWithAuthRollsForTheTokenKey(t *testing.T) {
 	v := newVault()
 	for _, enabled := range []bool{false, true} {
-		v.parent.Spec.Auth.Enabled, v.parent.Spec.Auth.RootCredentialsSecretRef = enabled, &v1alpha1.NameRef{Name: "root"}
+		v.parent.Spec.Auth.Enabled, v.parent.Spec.Auth.RootCredentialsSecretRef = enabled,
+			&v1alpha1.NameRef{Name: "root"}
 		certificates := v.settle(t)
 		created := record.Pod{Created: record.Creation{Inputs: v.read().Inputs, Trust: certificates.Trust}}
 		running := &children.Pod{Meta: mc.Meta{Name: "demo-0", Annotations: mc.KeysOf(created.Encode())}}

@@ -32,7 +32,8 @@ func TestStatusNamesAuthThatLocksTheHookOut(t *testing.T) {
 	request, client := loadCase("converged")
 	client.view = etcd.View{Denied: true}
 	got := newRig(client).post("/sync", request).Body.String()
-	if wantText(t, got, `"reason":"AuthDenied"`, "etcdctl --user root auth disable"); strings.Contains(got, "NetworkPolicies") {
+	if wantText(t, got, `"reason":"AuthDenied"`, "etcdctl --user root auth disable"); strings.Contains(got,
+		"NetworkPolicies") {
 		t.Error("status blames the network")
 	}
 }
@@ -59,7 +60,8 @@ func TestNoSpellingOfNeverIsCompacted(t *testing.T) {
 	for retention, compacts := range map[string]bool{"0": false, "00": false, "0h0m": false, "10": true, "1h": true} {
 		request, client := loadCase("converged")
 		editReport(&client, "demo-2", func(r *etcd.Report) { r.Revision, r.Size, r.SizeInUse = 1000, 2<<30, 2<<30 })
-		newRig(client).post("/sync", editSpec(request, `"replicas":3`, `"replicas":3,"options":{"autoCompactionRetention":"`+retention+`"}`))
+		newRig(client).post("/sync",
+			editSpec(request, `"replicas":3`, `"replicas":3,"options":{"autoCompactionRetention":"`+retention+`"}`))
 		if strings.Contains(client.calls.String(), "Compact") != compacts {
 			t.Errorf("%s: %s", retention, client.calls)
 		}
@@ -69,7 +71,9 @@ func TestNoSpellingOfNeverIsCompacted(t *testing.T) {
 func TestAVolumeWithoutLabelsOrAnnotationsStopsTheFounding(t *testing.T) {
 	bare := `,"related":{"PersistentVolumeClaim.v1":{"a/demo-4":{"metadata":{"name":"demo-4"}},"a/other":{"metadata":{"name":"other"}}}}`
 	got := newRig(fixedEtcd{}).post("/sync", requestFor(anyVersion, bare)).Body.String()
-	if wantText(t, got, "AdoptionNeeded", "label --overwrite pvc demo-4 etcdhook.io/cluster=demo && "); strings.Contains(got, `"kind":"PersistentVolumeClaim"`) {
+	if wantText(t, got, "AdoptionNeeded",
+		"label --overwrite pvc demo-4 etcdhook.io/cluster=demo && "); strings.Contains(got,
+		`"kind":"PersistentVolumeClaim"`) {
 		t.Errorf("a cluster is founded beside it: %s", got)
 	}
 }
@@ -82,22 +86,28 @@ func TestAVolumeOfUnknownContentsIsNeverDropped(t *testing.T) {
 	}
 	must.Do(json.Unmarshal(request, &parts))
 	parts.Children["PersistentVolumeClaim.v1"]["example/demo-7"] = []byte(`{"metadata":{"name":"demo-7"},"spec":{}}`)
-	request = must.Get(json.Marshal(map[string]any{"parent": parts.Parent, "related": parts.Related, "children": parts.Children}))
-	wantText(t, newRig(client).post("/sync", request).Body.String(), `"PersistentVolumeClaim","metadata":{"name":"demo-7"`, `"reason":"UnknownVolume"`)
+	request = must.Get(json.Marshal(map[string]any{
+		"parent": parts.Parent, "related": parts.Related, "children": parts.Children,
+	}))
+	wantText(t, newRig(client).post("/sync", request).Body.String(),
+		`"PersistentVolumeClaim","metadata":{"name":"demo-7"`, `"reason":"UnknownVolume"`)
 }
 
 func TestOnlyClustersThatUseCertManagerNeedItsKinds(t *testing.T) {
 	issued := anyVersion + `,"tls":{"peer":{"certManager":{"issuerRef":{"name":"ca"}}}}`
 	for spec, uses := range map[string]bool{anyVersion: false, issued: true} {
 		r, request := newRig(fixedEtcd{}), requestFor(spec, "")
-		decorated := r.post("/decorate", []byte(strings.Replace(string(request), `"parent"`, `"object"`, 1))).Body.String()
-		if strings.Contains(decorated, `"kind":"Certificate"`) != uses || strings.Contains(r.post("/customize", request).Body.String(), "cert-manager.io") != uses {
+		decorated := r.post("/decorate",
+			[]byte(strings.Replace(string(request), `"parent"`, `"object"`, 1))).Body.String()
+		if strings.Contains(decorated, `"kind":"Certificate"`) != uses ||
+			strings.Contains(r.post("/customize", request).Body.String(), "cert-manager.io") != uses {
 			t.Errorf("%s: %s", spec, decorated)
 		}
 	}
 	unmanaged := `,"related":{"Certificate.cert-manager.io/v1":{"a/demo-peer-issued":{"metadata":{"name":"demo-peer-issued"}}}}`
 	got := newRig(fixedEtcd{}).post("/sync", requestFor(issued, unmanaged)).Body.String()
-	if wantText(t, got, "delete certificates.cert-manager.io demo-peer-issued", "Waiting for Certificate/demo-peer-issued"); strings.Contains(got, `"kind":"Certificate"`) {
+	if wantText(t, got, "delete certificates.cert-manager.io demo-peer-issued",
+		"Waiting for Certificate/demo-peer-issued"); strings.Contains(got, `"kind":"Certificate"`) {
 		t.Error("the clusters' controller is sent a kind that it does not have")
 	}
 }

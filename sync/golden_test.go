@@ -39,7 +39,8 @@ func TestANewBuildLeavesStoredObjectsAsTheyAre(t *testing.T) {
 		t.Errorf("a sync that changed nothing logged: %s", r.log)
 	}
 	wantText(t, r.send(http.MethodGet, "/metrics", nil).Body.String(),
-		`etcdhook_condition{cluster_namespace="example",etcd_cluster="demo",type="Available"} 1`, `etcdhook_ready_members{cluster_namespace="example",etcd_cluster="demo"} 3`)
+		`etcdhook_condition{cluster_namespace="example",etcd_cluster="demo",type="Available"} 1`,
+		`etcdhook_ready_members{cluster_namespace="example",etcd_cluster="demo"} 3`)
 }
 
 func TestAStepIsLoggedOnceAndADryRunTakesNone(t *testing.T) {
@@ -51,7 +52,8 @@ func TestAStepIsLoggedOnceAndADryRunTakesNone(t *testing.T) {
 	}
 	r.post("/sync", request)
 	r.post("/sync", request)
-	if wantText(t, r.log.String(), "Adding demo-3", "cluster=example/demo reason=Growing"); strings.Count(r.log.String(), "\n") != 1 {
+	if wantText(t, r.log.String(), "Adding demo-3",
+		"cluster=example/demo reason=Growing"); strings.Count(r.log.String(), "\n") != 1 {
 		t.Errorf("want one line: %s", r.log)
 	}
 }

@@ -39,28 +39,35 @@ func figuresOf(in status.Inputs, reported *v1alpha1.ClusterStatus) figures {
 }
 
 func newStepCounter() *prometheus.CounterVec {
-	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: "etcdhook_steps_total", Help: "Steps taken, by reason."}, []string{"reason"})
+	return prometheus.NewCounterVec(prometheus.CounterOpts{Name: "etcdhook_steps_total",
+		Help: "Steps taken, by reason."}, []string{"reason"})
 }
 
 func clusterGauge(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc("etcdhook_"+name, help, append([]string{"cluster_namespace", "etcd_cluster"}, labels...), nil)
+	return prometheus.NewDesc("etcdhook_"+name, help,
+		append([]string{"cluster_namespace", "etcd_cluster"}, labels...), nil)
 }
 
 var (
-	syncedGauge     = clusterGauge("last_sync_timestamp_seconds", "When this replica last synced the cluster.")
-	wantedGauge     = clusterGauge("desired_members", "spec.replicas.")
-	readyGauge      = clusterGauge("ready_members", "Voters that answer and follow the leader.")
-	conditionGauge  = clusterGauge("condition", "1 if the condition is True, 0 if it is False, and absent if it is Unknown.", "type")
-	expiryGauge     = clusterGauge("certificate_expiry_timestamp_seconds", "When an installed certificate expires.", "secret")
-	lastBackupGauge = clusterGauge("backup_last_success_timestamp_seconds", "When the newest scheduled snapshot was verified.")
-	backupDueGauge  = clusterGauge("backup_overdue_timestamp_seconds", "When a whole period of the schedule will have passed with no success.")
+	syncedGauge    = clusterGauge("last_sync_timestamp_seconds", "When this replica last synced the cluster.")
+	wantedGauge    = clusterGauge("desired_members", "spec.replicas.")
+	readyGauge     = clusterGauge("ready_members", "Voters that answer and follow the leader.")
+	conditionGauge = clusterGauge("condition",
+		"1 if the condition is True, 0 if it is False, and absent if it is Unknown.", "type")
+	expiryGauge = clusterGauge("certificate_expiry_timestamp_seconds",
+		"When an installed certificate expires.", "secret")
+	lastBackupGauge = clusterGauge("backup_last_success_timestamp_seconds",
+		"When the newest scheduled snapshot was verified.")
+	backupDueGauge = clusterGauge("backup_overdue_timestamp_seconds",
+		"When a whole period of the schedule will have passed with no success.")
 )
 
 // gauges exports the figures of recent clusters, so a deleted cluster's series end by themselves.
 type gauges struct{ recent *recent }
 
 func (g gauges) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{syncedGauge, wantedGauge, readyGauge, conditionGauge, expiryGauge, lastBackupGauge, backupDueGauge} {
+	for _, desc := range []*prometheus.Desc{syncedGauge, wantedGauge, readyGauge, conditionGauge, expiryGauge,
+		lastBackupGauge, backupDueGauge} {
 		out <- desc
 	}
 }
@@ -69,7 +76,8 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	for _, memo := range g.recent.all() {
 		f := memo.figures
 		emit := func(desc *prometheus.Desc, value float64, labels ...string) {
-			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{f.namespace, f.name}, labels...)...)
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value,
+				append([]string{f.namespace, f.name}, labels...)...)
 		}
 		emitTime := func(desc *prometheus.Desc, at time.Time, labels ...string) {
 			if !at.IsZero() {

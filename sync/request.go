@@ -49,7 +49,8 @@ func decodeParent(raw jsontext.Value) (parent, error) {
 	}
 	knownKind := kind.Kind == v1alpha1.KindCluster || kind.Kind == v1alpha1.KindSnapshot
 	if kind.APIVersion != v1alpha1.APIVersion || !knownKind {
-		return parent{}, mc.Refuse(http.StatusUnprocessableEntity, "the parent is kind %q of %q; this hook serves EtcdCluster and EtcdSnapshot of %s",
+		return parent{}, mc.Refuse(http.StatusUnprocessableEntity,
+			"the parent is kind %q of %q; this hook serves EtcdCluster and EtcdSnapshot of %s",
 			kind.Kind, kind.APIVersion, v1alpha1.APIVersion)
 	}
 	p.meta().Namespace = cmp.Or(p.meta().Namespace, metav1.NamespaceDefault)
@@ -69,16 +70,19 @@ func (p parent) fault() string {
 	}
 	if snapshot := p.snapshot; snapshot != nil {
 		if snapshot.Name == "" || snapshot.Spec.ClusterRef.Name == "" || !snapshot.Spec.Destination.Valid() {
-			return "an EtcdSnapshot needs metadata.name, spec.clusterRef.name, and one of s3 and pvc in spec.destination"
+			return "an EtcdSnapshot needs metadata.name, spec.clusterRef.name, " +
+				"and one of s3 and pvc in spec.destination"
 		}
 		return ""
 	}
 	spec := &p.cluster.Spec
 	switch {
 	case len(validation.IsDNS1035Label(p.cluster.Name)) > 0 || p.cluster.Name == children.RetainerNamespace:
-		return fmt.Sprintf("metadata.name %q must be a DNS label other than %s", p.cluster.Name, children.RetainerNamespace)
+		return fmt.Sprintf("metadata.name %q must be a DNS label other than %s", p.cluster.Name,
+			children.RetainerNamespace)
 	case !state.IsSupported(etcd.ParseVersion(spec.Version)):
-		return fmt.Sprintf("spec.version %q must be a full version of etcd 3.5, 3.6 or 3.7, such as 3.6.17", spec.Version)
+		return fmt.Sprintf("spec.version %q must be a full version of etcd 3.5, 3.6 or 3.7, such as 3.6.17",
+			spec.Version)
 	case *spec.Replicas < 0 || *spec.Replicas > v1alpha1.MaxReplicas:
 		return fmt.Sprintf("spec.replicas must be from 0 to %d", v1alpha1.MaxReplicas)
 	case spec.InMemory() && (*spec.Replicas < 3 || spec.Bootstrap != nil):
@@ -89,7 +93,8 @@ func (p parent) fault() string {
 		return "spec.auth needs rootCredentialsSecretRef and TLS"
 	case mostKeys(&spec.AdditionalMetadata) > maxKeys:
 		return fmt.Sprintf("a map in spec.additionalMetadata is over the limit of %d keys", maxKeys)
-	case spec.Backup != nil && !spec.Backup.Destination.Valid(), spec.Bootstrap != nil && !spec.Bootstrap.Restore.Source.Valid():
+	case spec.Backup != nil && !spec.Backup.Destination.Valid(),
+		spec.Bootstrap != nil && !spec.Bootstrap.Restore.Source.Valid():
 		return "a backup destination or restore source needs exactly one of s3 and pvc"
 	}
 	return ""
@@ -114,18 +119,21 @@ func checkObjects(namespace string, request *Request) error {
 	unknown := request.Children.Unknown
 	maps.DeleteFunc(unknown, func(_ string, group map[string]mc.Ignored) bool { return len(group) == 0 })
 	if len(unknown) > 0 {
-		return mc.Refuse(http.StatusUnprocessableEntity, "the request has children of a kind that this hook does not know, and an answer would delete them: %s",
+		return mc.Refuse(http.StatusUnprocessableEntity, "the request has children of a kind that this hook does "+
+			"not know, and an answer would delete them: %s",
 			strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
 	}
 	for _, object := range append(request.Children.Namespaced(), request.Related.Namespaced()...) {
 		if object.Namespace != namespace && object.Namespace != "" {
-			return mc.Refuse(http.StatusUnprocessableEntity, "the request has %s/%s, which is not in the parent's namespace", object.Namespace, object.Name)
+			return mc.Refuse(http.StatusUnprocessableEntity,
+				"the request has %s/%s, which is not in the parent's namespace", object.Namespace, object.Name)
 		}
 	}
 	for _, child := range request.Children.Namespaced() {
 		if child.ServerSideApplied() {
-			return mc.Refuse(http.StatusConflict, "Metacontroller runs with --apply-strategy=server-side-apply, under which a stale answer could overwrite "+
-				"a CA or found a cluster twice, so nothing is changed. Run a second Metacontroller with the default strategy, "+
+			return mc.Refuse(http.StatusConflict, "Metacontroller runs with --apply-strategy=server-side-apply, "+
+				"under which a stale answer could overwrite a CA or found a cluster twice, so nothing is changed. "+
+				"Run a second Metacontroller with the default strategy, "+
 				"and divide the controllers with --target-label-selector: see docs/install.md")
 		}
 	}

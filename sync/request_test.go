@@ -25,17 +25,19 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		status  int
 		request []byte
 	}{
-		"no parent":                          {400, []byte(`{"children":{}}`)},
-		`"/spec/replicas" has the wrong`:     {400, requestFor(anyVersion+`,"replicas":"3"`, "")},
-		`"/spec/storage/size" is invalid`:    {400, requestFor(anyVersion+`,"storage":{"size":"big"}`, "")},
-		`kind "Deployment" of "apps/v1"`:     {422, []byte(`{"parent":{"apiVersion":"apps/v1","kind":"Deployment"}}`)},
-		`spec.version "3.4.0"`:               {422, requestFor(`"version":"3.4.0"`, "")},
-		"spec.replicas must be":              {422, requestFor(anyVersion+`,"replicas":1000000`, "")},
-		"exactly one of s3 and pvc":          {422, requestFor(anyVersion+`,"backup":{}`, "")},
-		"needs rootCredentialsSecretRef":     {422, requestFor(anyVersion+`,"auth":{"enabled":true}`, "")},
-		"would delete them: ConfigMap.v1":    {422, requestFor(anyVersion, `,"children":{"Job.batch/v1":{},"ConfigMap.v1":{"a/x":{}}}`)},
-		"b/root, which is not in the parent": {422, requestFor(anyVersion, `,"related":{"Secret.v1":{"b/root":{"metadata":{"name":"root","namespace":"b"}}}}`)},
-		"server-side-apply":                  {409, requestFor(anyVersion, applied)},
+		"no parent":                       {400, []byte(`{"children":{}}`)},
+		`"/spec/replicas" has the wrong`:  {400, requestFor(anyVersion+`,"replicas":"3"`, "")},
+		`"/spec/storage/size" is invalid`: {400, requestFor(anyVersion+`,"storage":{"size":"big"}`, "")},
+		`kind "Deployment" of "apps/v1"`:  {422, []byte(`{"parent":{"apiVersion":"apps/v1","kind":"Deployment"}}`)},
+		`spec.version "3.4.0"`:            {422, requestFor(`"version":"3.4.0"`, "")},
+		"spec.replicas must be":           {422, requestFor(anyVersion+`,"replicas":1000000`, "")},
+		"exactly one of s3 and pvc":       {422, requestFor(anyVersion+`,"backup":{}`, "")},
+		"needs rootCredentialsSecretRef":  {422, requestFor(anyVersion+`,"auth":{"enabled":true}`, "")},
+		"would delete them: ConfigMap.v1": {422,
+			requestFor(anyVersion, `,"children":{"Job.batch/v1":{},"ConfigMap.v1":{"a/x":{}}}`)},
+		"b/root, which is not in the parent": {422, requestFor(anyVersion,
+			`,"related":{"Secret.v1":{"b/root":{"metadata":{"name":"root","namespace":"b"}}}}`)},
+		"server-side-apply": {409, requestFor(anyVersion, applied)},
 	} {
 		got := newRig(fixedEtcd{}).post("/sync", c.request)
 		if wantText(t, got.Body.String(), cause); got.Code != c.status {
@@ -46,11 +48,13 @@ func TestRefusalsNameTheCause(t *testing.T) {
 
 func TestAVolumeAdoptedByMistakeIsKept(t *testing.T) {
 	unrecognized := `,"children":{"PersistentVolumeClaim.v1":{"a/backups":{"metadata":{"name":"backups"}}}}`
-	wantText(t, newRig(fixedEtcd{}).post("/sync", requestFor(anyVersion, unrecognized)).Body.String(), `"name":"backups"`)
+	wantText(t, newRig(fixedEtcd{}).post("/sync", requestFor(anyVersion, unrecognized)).Body.String(),
+		`"name":"backups"`)
 }
 
 func TestRelatedObjectsComeFromTheParentsNamespaceOnly(t *testing.T) {
-	spec := anyVersion + `,"auth":{"enabled":true,"rootCredentialsSecretRef":{"name":"root"}},"tls":{"client":{"serverSecretRef":{"name":"server"}},"peer":{"certManager":{"issuerRef":{"name":"ca"}}}}`
+	spec := anyVersion +
+		`,"auth":{"enabled":true,"rootCredentialsSecretRef":{"name":"root"}},"tls":{"client":{"serverSecretRef":{"name":"server"}},"peer":{"certManager":{"issuerRef":{"name":"ca"}}}}`
 	var response mc.CustomizeResponse
 	must.Do(mc.Decode(newRig(fixedEtcd{}).post("/customize", requestFor(spec, "")).Body.Bytes(), &response))
 	rules := response.RelatedResources
@@ -59,7 +63,9 @@ func TestRelatedObjectsComeFromTheParentsNamespaceOnly(t *testing.T) {
 			t.Errorf("too wide: %+v", rule)
 		}
 	}
-	if diff := cmp.Diff([]string{"demo-ca", "demo-client-tls", "demo-peer-issued", "demo-peer-keys", "demo-root-tls", "demo-server-keys", "demo-token-key", "root", "server"}, rules[len(rules)-1].Names); diff != "" {
+	diff := cmp.Diff([]string{"demo-ca", "demo-client-tls", "demo-peer-issued", "demo-peer-keys", "demo-root-tls",
+		"demo-server-keys", "demo-token-key", "root", "server"}, rules[len(rules)-1].Names)
+	if diff != "" {
 		t.Error(diff)
 	}
 }
@@ -71,7 +77,8 @@ func FuzzSync(f *testing.F) {
 			f.Add(request)
 		}
 	}
-	f.Add(requestFor(anyVersion+`,"tls":{"disabled":true},"backup":{"schedule":"* * * * *","destination":{"pvc":{}}},"bootstrap":{"restore":{"source":{"s3":{}}}}`,
+	f.Add(requestFor(anyVersion+
+		`,"tls":{"disabled":true},"backup":{"schedule":"* * * * *","destination":{"pvc":{}}},"bootstrap":{"restore":{"source":{"s3":{}}}}`,
 		`,"children":{"PersistentVolumeClaim.v1":{"0":{"metadata":{"name":"demo-0","annotations":{"etcdhook.io/member-id":"a"}},"spec":{}}},`+
 			`"Pod.v1":{"0":{"metadata":{"name":"demo-0","annotations":{"metacontroller.k8s.io/last-applied-configuration":"{\"spec\":{\"containers\":[{}]}}"}},`+
 			`"spec":{"containers":[null]},"status":{"podIP":"::1"}},"1":{"metadata":{"name":"demo-defrag"}}},"EtcdSnapshot.etcdhook.io/v1alpha1":{"0":{"metadata":{"name":"s"}}}}`))
@@ -86,7 +93,8 @@ func FuzzSync(f *testing.F) {
 			return
 		}
 		for name := range decoded.Children.Claims {
-			if !bytes.Contains(got.Body.Bytes(), append([]byte(`"PersistentVolumeClaim","metadata":{"name":`), mc.Encode(name)...)) {
+			if !bytes.Contains(got.Body.Bytes(),
+				append([]byte(`"PersistentVolumeClaim","metadata":{"name":`), mc.Encode(name)...)) {
 				t.Fatalf("the answer lacks PVC %q", name)
 			}
 		}

@@ -54,14 +54,18 @@ type rig struct {
 func newRig(client Etcd) *rig {
 	r, metrics := &rig{now: captureTime, log: &bytes.Buffer{}}, prometheus.NewRegistry()
 	log := slog.New(slog.NewTextHandler(r.log, nil))
-	hook := New(Config{Etcd: client, Image: "etcd-hook:test", CertManager: true, Now: func() time.Time { return r.now }, Log: log, Metrics: metrics})
+	hook := New(Config{
+		Etcd: client, Image: "etcd-hook:test", CertManager: true, Now: func() time.Time { return r.now }, Log: log,
+		Metrics: metrics,
+	})
 	r.Handler = mc.NewHandler(hook, mc.Options{Log: log, Metrics: metrics})
 	return r
 }
 
 func (r *rig) send(method, path string, body []byte) *httptest.ResponseRecorder {
 	recorder := httptest.NewRecorder()
-	r.ServeHTTP(recorder, must.Get(http.NewRequestWithContext(context.Background(), method, path, bytes.NewReader(body))))
+	r.ServeHTTP(recorder,
+		must.Get(http.NewRequestWithContext(context.Background(), method, path, bytes.NewReader(body))))
 	return recorder
 }
 

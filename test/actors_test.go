@@ -25,8 +25,10 @@ import (
 )
 
 const (
-	restrictedPod       = "terminationGracePeriodSeconds: 0, securityContext: {runAsNonRoot: true, runAsUser: 65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}"
-	restrictedContainer = "imagePullPolicy: IfNotPresent, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}"
+	restrictedPod = "terminationGracePeriodSeconds: 0, securityContext: {runAsNonRoot: true, runAsUser: " +
+		"65532, fsGroup: 65532, seccompProfile: {type: RuntimeDefault}}"
+	restrictedContainer = "imagePullPolicy: IfNotPresent, securityContext: {allowPrivilegeEscalation: false, " +
+		"capabilities: {drop: [ALL]}}"
 )
 
 // runPod starts a Pod with one container and one volume, and a Service of the same name.
@@ -65,7 +67,8 @@ func (c *cluster) application() probe { return c.newProbe(c.name + "-client-tls"
 // upload writes an executable file to /tmp.
 func (p probe) upload(name, content string) {
 	p.t.Helper()
-	must.Succeed(p.tryKubectl(content, "exec", "-i", p.pod, "--", "sh", "-c", `mkdir -p "$(dirname "$0")" && cat >"$0" && chmod +x "$0"`, "/tmp/"+name))(p.t)
+	must.Succeed(p.tryKubectl(content, "exec", "-i", p.pod, "--", "sh", "-c",
+		`mkdir -p "$(dirname "$0")" && cat >"$0" && chmod +x "$0"`, "/tmp/"+name))(p.t)
 }
 
 func (p probe) try(args ...string) (string, error) {
@@ -74,7 +77,8 @@ func (p probe) try(args ...string) (string, error) {
 
 func (p probe) serve(args ...string) {
 	p.t.Helper()
-	p.kubectl(append([]string{"exec", p.pod, "--", "sh", "-c", `/tmp/probe "$@" >/dev/null 2>&1 &`, "probe"}, args...)...)
+	p.kubectl(append([]string{"exec", p.pod, "--", "sh", "-c", `/tmp/probe "$@" >/dev/null 2>&1 &`, "probe"},
+		args...)...)
 }
 
 func (p probe) fill(mebibytes int) (string, error) {
@@ -84,13 +88,15 @@ func (p probe) fill(mebibytes int) (string, error) {
 // churn overwrites a few keys with values of this size, at this rate.
 func (p probe) churn(bytes, timesASecond, seconds int) {
 	p.t.Helper()
-	p.t.Log(must.Succeed(p.try("churn", p.get().Status.Endpoint, fmt.Sprint(bytes), fmt.Sprint(timesASecond), fmt.Sprint(seconds)))(p.t))
+	p.t.Log(must.Succeed(p.try("churn", p.get().Status.Endpoint, fmt.Sprint(bytes), fmt.Sprint(timesASecond),
+		fmt.Sprint(seconds)))(p.t))
 }
 
 // write starts a client that writes through the Service. The function that it returns ends it, and wants no write lost.
 func (p probe) write() (finish func()) {
 	p.t.Helper()
-	command := exec.CommandContext(p.t.Context(), "kubectl", "-n", p.namespace, "exec", "-i", p.pod, "--", "/tmp/probe", "write", p.get().Status.Endpoint)
+	command := exec.CommandContext(p.t.Context(), "kubectl", "-n", p.namespace, "exec", "-i", p.pod, "--", "/tmp/probe",
+		"write", p.get().Status.Endpoint)
 	stdin, stdout := must.Succeed(command.StdinPipe())(p.t), bufio.NewReader(must.Succeed(command.StdoutPipe())(p.t))
 	var stderr strings.Builder
 	command.Stderr = &stderr
@@ -101,7 +107,8 @@ func (p probe) write() (finish func()) {
 		_ = stdin.Close()
 		output := must.Succeed(io.ReadAll(stdout))(p.t)
 		var result struct{ Acknowledged, Lost, StallMilliseconds int }
-		if err := command.Wait(); err != nil || json.Unmarshal(output, &result) != nil || result.Acknowledged == 0 || result.Lost > 0 {
+		err := command.Wait()
+		if err != nil || json.Unmarshal(output, &result) != nil || result.Acknowledged == 0 || result.Lost > 0 {
 			p.t.Fatalf("the writer: %v: %s %s", err, output, &stderr)
 		}
 		p.t.Logf("writer: %+v", result)
@@ -113,25 +120,37 @@ func (c *cluster) intercept(way string) (stop func()) {
 	c.t.Helper()
 	p := c.newProbe("none")
 	ca := must.Succeed(pki.NewAuthority("webhook", nil, time.Now()))(c.t)
-	pair := must.Succeed(ca.Issue(pki.Profile{Hosts: []string{p.pod + "." + c.namespace + ".svc"}, Server: true}, time.Now()))(c.t)
+	pair := must.Succeed(ca.Issue(pki.Profile{Hosts: []string{p.pod + "." + c.namespace + ".svc"}, Server: true},
+		time.Now()))(c.t)
 	p.upload("crt", string(pair.Chain.PEM()))
 	p.upload("key", string(pair.KeyPEM))
 	p.serve("webhook", "/tmp/crt", "/tmp/key")
 
 	configs, name := kube.AdmissionregistrationV1().MutatingWebhookConfigurations(), c.namespace+"-"+p.pod
-	must.Succeed(configs.Create(c.t.Context(), &admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: name}, Webhooks: []admissionv1.MutatingWebhook{{
-		Name: "probe.example.com", SideEffects: new(admissionv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},
-		NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: c.namespace}},
-		ObjectSelector:    &metav1.LabelSelector{MatchLabels: map[string]string{v1alpha1.LabelCluster: c.name}},
-		Rules: []admissionv1.RuleWithOperations{{
-			Operations: []admissionv1.OperationType{admissionv1.Create},
-			Rule:       admissionv1.Rule{APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"}},
-		}},
-		ClientConfig: admissionv1.WebhookClientConfig{
-			CABundle: ca.Signer.Chain.PEM(),
-			Service:  &admissionv1.ServiceReference{Namespace: c.namespace, Name: p.pod, Path: new("/" + way), Port: new(int32(8443))},
-		},
-	}}}, metav1.CreateOptions{}))(c.t)
+	must.Succeed(configs.Create(c.t.Context(),
+		&admissionv1.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: name},
+			Webhooks: []admissionv1.MutatingWebhook{{
+				Name: "probe.example.com", SideEffects: new(admissionv1.SideEffectClassNone),
+				AdmissionReviewVersions: []string{"v1"},
+				NamespaceSelector: &metav1.LabelSelector{
+					MatchLabels: map[string]string{corev1.LabelMetadataName: c.namespace},
+				},
+				ObjectSelector: &metav1.LabelSelector{
+					MatchLabels: map[string]string{v1alpha1.LabelCluster: c.name},
+				},
+				Rules: []admissionv1.RuleWithOperations{{
+					Operations: []admissionv1.OperationType{admissionv1.Create},
+					Rule: admissionv1.Rule{
+						APIGroups: []string{""}, APIVersions: []string{"v1"}, Resources: []string{"pods"},
+					},
+				}},
+				ClientConfig: admissionv1.WebhookClientConfig{
+					CABundle: ca.Signer.Chain.PEM(),
+					Service: &admissionv1.ServiceReference{
+						Namespace: c.namespace, Name: p.pod, Path: new("/" + way), Port: new(int32(8443)),
+					},
+				},
+			}}}, metav1.CreateOptions{}))(c.t)
 	time.Sleep(2 * time.Second) // The API server has no sign that it has read the configuration.
 	stop = func() { _ = configs.Delete(context.Background(), name, metav1.DeleteOptions{}) }
 	c.t.Cleanup(stop)
@@ -157,28 +176,34 @@ func (c *cluster) inside(member, script string) {
 spec: {ephemeralContainers: [{name: %s, image: busybox, %s, targetContainerName: etcd, command: [sh, -c, %q], volumeMounts: [{name: data, mountPath: /data}]}]}`,
 		name, restrictedContainer, script))
 	eventually(c.t, func() string { // The script may have led to the end of the Pod.
-		state, err := c.tryKubectl("", "get", "pod", member, "-o", `jsonpath={.status.ephemeralContainerStatuses[?(@.name=="`+name+`")].state}`)
+		state, err := c.tryKubectl("", "get", "pod", member, "-o",
+			`jsonpath={.status.ephemeralContainerStatuses[?(@.name=="`+name+`")].state}`)
 		return unless(err != nil || strings.Contains(state, "terminated"), "the script is in the state %s", state)
 	})
 }
 
-// s3 starts an S3 server with the bucket backups on this volume, and makes the Secret s3. It returns a location without its key.
+// s3 starts an S3 server with the bucket backups on this volume, and makes the Secret s3.
+// It returns a location without its key.
 func (c *cluster) s3(volume string) string {
 	c.t.Helper()
-	c.kubectl("create", "secret", "generic", "s3", "--from-literal=AWS_ACCESS_KEY_ID=tester", "--from-literal=AWS_SECRET_ACCESS_KEY=s3-password\n")
-	c.runPod("s3", fmt.Sprintf(`image: %q, args: [serve, s3, /data, --addr, ":9000", --auth-key, "tester,s3-password"], readinessProbe: {tcpSocket: {port: 9000}, periodSeconds: 1}`,
-		setting("E2E_S3_IMAGE", "rclone/rclone:latest")), "/data/backups", volume)
+	c.kubectl("create", "secret", "generic", "s3", "--from-literal=AWS_ACCESS_KEY_ID=tester",
+		"--from-literal=AWS_SECRET_ACCESS_KEY=s3-password\n")
+	c.runPod("s3",
+		fmt.Sprintf(`image: %q, args: [serve, s3, /data, --addr, ":9000", --auth-key, "tester,s3-password"], readinessProbe: {tcpSocket: {port: 9000}, periodSeconds: 1}`,
+			setting("E2E_S3_IMAGE", "rclone/rclone:latest")), "/data/backups", volume)
 	return s3At("s3:9000")
 }
 
 func s3At(host string) string {
-	return "endpoint: 'http://" + host + "', bucket: backups, region: us-east-1, forcePathStyle: true, credentialsSecretRef: {name: s3}"
+	return "endpoint: 'http://" + host +
+		"', bucket: backups, region: us-east-1, forcePathStyle: true, credentialsSecretRef: {name: s3}"
 }
 
 // shelf makes the PVC backups, and a Pod named shelf that has it at /backups.
 func (c *cluster) shelf() {
 	c.t.Helper()
-	c.apply("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: backups}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 4Gi}}}}")
+	c.apply("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: backups}, spec: {accessModes: " +
+		"[ReadWriteOnce], resources: {requests: {storage: 4Gi}}}}")
 	c.runPod("shelf", idleBusybox, "/backups", "persistentVolumeClaim: {claimName: backups}")
 }
 

@@ -17,15 +17,19 @@ import (
 
 func (c *cluster) askSnapshot(name, destination string) {
 	c.t.Helper()
-	c.apply("{apiVersion: %s, kind: EtcdSnapshot, metadata: {name: %s}, spec: {clusterRef: {name: %s}, destination: {%s}}}", v1alpha1.APIVersion, name, c.name, destination)
+	c.apply("{apiVersion: %s, kind: EtcdSnapshot, metadata: {name: %s}, spec: {clusterRef: {name: %s}, destination: "+
+		"{%s}}}", v1alpha1.APIVersion, name, c.name, destination)
 }
 
-func (c *cluster) awaitSnapshot(name string, phase v1alpha1.SnapshotPhase, words string) (status v1alpha1.SnapshotStatus) {
+func (c *cluster) awaitSnapshot(
+	name string, phase v1alpha1.SnapshotPhase, words string,
+) (status v1alpha1.SnapshotStatus) {
 	c.t.Helper()
 	eventually(c.t, func() string {
 		status = fetch[v1alpha1.EtcdSnapshot](c, ours("etcdsnapshots"), name).Status
 		ready := meta.FindStatusCondition(status.Conditions, v1alpha1.Ready)
-		return unless(status.Phase == phase && strings.Contains(ready.Message, words), "want %s with %q, have %+v", phase, words, status)
+		return unless(status.Phase == phase && strings.Contains(ready.Message, words),
+			"want %s with %q, have %+v", phase, words, status)
 	})
 	return status
 }
@@ -66,7 +70,8 @@ func TestRestoresThroughS3(t *testing.T) {
 	second.create("replicas: 1, bootstrap: {restore: {source: {s3: {" + s3 + ", key: '" + key + "'}}}}")
 	second.settle()
 	if c.revision() < artifact.Revision+1_000_000_000 || second.revision() <= c.revision() {
-		t.Errorf("the snapshot has revision %d, its first restore %d, and its second %d", artifact.Revision, c.revision(), second.revision())
+		t.Errorf("the snapshot has revision %d, its first restore %d, and its second %d", artifact.Revision,
+			c.revision(), second.revision())
 	}
 
 	// Neither a restart nor a replacement rolls back.
@@ -110,7 +115,8 @@ func TestASnapshotThatFailsSaysWhy(t *testing.T) {
 	c := start(t, "replicas: 1")
 	s3 := c.s3("emptyDir: {medium: Memory, sizeLimit: 1Mi}")
 	must.Succeed(c.application().fill(4))(t)
-	c.kubectl("create", "secret", "generic", "wrong", "--from-literal=AWS_ACCESS_KEY_ID=tester", "--from-literal=AWS_SECRET_ACCESS_KEY=wrong")
+	c.kubectl("create", "secret", "generic", "wrong", "--from-literal=AWS_ACCESS_KEY_ID=tester",
+		"--from-literal=AWS_SECRET_ACCESS_KEY=wrong")
 	c.askSnapshot("full", "s3: {"+s3+"}")
 	c.askSnapshot("wrong", "s3: {"+strings.Replace(s3, "name: s3", "name: wrong", 1)+"}")
 	c.askSnapshot("absent", "s3: {"+strings.Replace(s3, "name: s3", "name: absent", 1)+"}")
@@ -161,7 +167,8 @@ func TestSchedulesAndPrunesOnlyItsOwnSnapshots(t *testing.T) {
 	folder := c.namespace + "/demo"
 	mine := "scheduled_20200101T0000Z_" + string(c.get().UID) + ".db"
 	const predecessors, manual = "scheduled_20200101T0000Z_another-uid.db", "manual-1234.db"
-	c.onShelf(fmt.Sprintf("mkdir -p /backups/%s && cd /backups/%[1]s && touch %s %s %s", folder, mine, predecessors, manual))
+	c.onShelf(fmt.Sprintf("mkdir -p /backups/%s && cd /backups/%[1]s && touch %s %s %s", folder, mine,
+		predecessors, manual))
 	check := c.remember()
 
 	c.edit("backup: {schedule: '61 * * * *', keep: 1, destination: {pvc: {claimName: backups}}}")
@@ -169,14 +176,17 @@ func TestSchedulesAndPrunesOnlyItsOwnSnapshots(t *testing.T) {
 	c.edit("backup: {schedule: '* * * * *'}")
 	c.await(v1alpha1.BackupSucceeding, "Stored")
 	uri := c.get().Status.Backup.LastURI
-	wantSame(t, "files", []string{manual, predecessors, uri[strings.LastIndex(uri, "/")+1:]}, strings.Fields(c.onShelf("ls -A /backups/"+folder)))
+	wantSame(t, "files", []string{manual, predecessors, uri[strings.LastIndex(uri, "/")+1:]},
+		strings.Fields(c.onShelf("ls -A /backups/"+folder)))
 	wantText(t, fmt.Sprint(slices.Collect(maps.Keys(c.children()))), "EtcdSnapshot/demo-")
 	c.wantKey("team", everywhere("a"))
 
 	restored := c.named("restored")
-	restored.create("replicas: 1, bootstrap: {restore: {latest: true, source: {pvc: {claimName: backups, subPath: " + folder + "}}}}")
+	restored.create("replicas: 1, bootstrap: {restore: {latest: true, source: {pvc: {claimName: backups, subPath: " +
+		folder + "}}}}")
 	uid := string(c.get().UID)
-	restored.await(v1alpha1.Degraded, "RestoreFailed", "2 clusters have written", uid+" (newest 20", "another-uid (newest 2020-01-01T00:00:00Z, 0 bytes)")
+	restored.await(v1alpha1.Degraded, "RestoreFailed", "2 clusters have written", uid+" (newest 20",
+		"another-uid (newest 2020-01-01T00:00:00Z, 0 bytes)")
 	restored.edit("bootstrap: {restore: {clusterID: %s}}", uid)
 	restored.settle()
 	check(restored)
@@ -190,8 +200,10 @@ func TestTaskPodsRunWhereMembersAreConfined(t *testing.T) {
 	c := prepare(t)
 	c.shelf()
 	app := c.newProbe("none")
-	c.apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: limits}, spec: {hard: {limits.cpu: 100, limits.memory: 100Gi}}}")
-	const limited = "replicas: 1, tls: {disabled: true}, resources: {requests: {cpu: 1m}, limits: {cpu: 1, memory: 512Mi}}, "
+	c.apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: limits}, spec: {hard: {limits.cpu: 100, " +
+		"limits.memory: 100Gi}}}")
+	const limited = "replicas: 1, tls: {disabled: true}, resources: {requests: {cpu: 1m}, limits: {cpu: 1, memory: " +
+		"512Mi}}, "
 	// One member on "every node": all nodes have the same operating system.
 	c.create(limited + shared + `, options: {quotaBackendBytes: 8388608}, affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [
 		{topologyKey: kubernetes.io/os, labelSelector: {matchLabels: {app.kubernetes.io/name: etcd}}},
@@ -206,7 +218,8 @@ func TestTaskPodsRunWhereMembersAreConfined(t *testing.T) {
 	c.settleWithLessHistory()
 
 	restored := c.named("restored")
-	restored.create(limited + "additionalMetadata: {pods: {labels: {app.kubernetes.io/name: other}}}, taskResources: {limits: {cpu: 1, memory: 50Gi}}, " +
+	restored.create(limited + "additionalMetadata: {pods: {labels: {app.kubernetes.io/name: other}}}, " +
+		"taskResources: {limits: {cpu: 1, memory: 50Gi}}, " +
 		"bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: " + path + "}}}}")
 	restored.await(v1alpha1.Degraded, "RestoreFailed", "Insufficient memory")
 	restored.edit("taskResources: null")
@@ -224,8 +237,10 @@ func TestStatusNamesAuthThatCameWithASnapshot(t *testing.T) {
 	path, _ := c.snapshot("with-auth", "pvc: {claimName: backups}")
 
 	plain := c.named("plain")
-	plain.create("tls: {disabled: true}, bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: " + path + "}}}}")
-	plain.obey(strings.Replace(plain.await(v1alpha1.Available, "AuthDenied", "auth on").Message, "--user root", "--user root:secret", 1))
+	plain.create("tls: {disabled: true}, bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: " + path +
+		"}}}}")
+	plain.obey(strings.Replace(plain.await(v1alpha1.Available, "AuthDenied", "auth on").Message, "--user root",
+		"--user root:secret", 1))
 	plain.settle()
 	check(plain)
 }

@@ -98,12 +98,14 @@ func (c *cluster) create(spec string) {
 }
 
 func (c *cluster) tryCreate(spec string) error {
-	for key, value := range map[string]string{"version": version, "resources": "{requests: {cpu: 1m}}", "storage": "{size: 1Gi}"} {
+	for key, value := range map[string]string{"version": version, "resources": "{requests: {cpu: 1m}}",
+		"storage": "{size: 1Gi}"} {
 		if !strings.Contains(spec, key+":") {
 			spec = key + ": " + value + ", " + spec
 		}
 	}
-	manifest := fmt.Sprintf("apiVersion: %s\nkind: EtcdCluster\nmetadata: {name: %s}\nspec: {%s}", v1alpha1.APIVersion, c.name, spec)
+	manifest := fmt.Sprintf("apiVersion: %s\nkind: EtcdCluster\nmetadata: {name: %s}\nspec: {%s}",
+		v1alpha1.APIVersion, c.name, spec)
 	_, err := c.tryKubectl(manifest, "apply", "-f", "-")
 	return err
 }
@@ -111,7 +113,8 @@ func (c *cluster) tryCreate(spec string) error {
 func (c *cluster) tryEdit(spec string) error {
 	patch, err := yaml.YAMLToJSON([]byte("spec: {" + spec + "}"))
 	if err == nil {
-		_, err = anyKind.Resource(ours("etcdclusters")).Namespace(c.namespace).Patch(c.t.Context(), c.name, types.MergePatchType, patch, metav1.PatchOptions{})
+		_, err = anyKind.Resource(ours("etcdclusters")).Namespace(c.namespace).Patch(c.t.Context(), c.name,
+			types.MergePatchType, patch, metav1.PatchOptions{})
 	}
 	return err
 }
@@ -134,7 +137,8 @@ func (c *cluster) request(annotation, target string) {
 
 func fetch[T any](c *cluster, kind schema.GroupVersionResource, name string) *T {
 	c.t.Helper()
-	object := must.Succeed(anyKind.Resource(kind).Namespace(c.namespace).Get(c.t.Context(), name, metav1.GetOptions{}))(c.t)
+	object := must.Succeed(anyKind.Resource(kind).Namespace(c.namespace).Get(c.t.Context(), name,
+		metav1.GetOptions{}))(c.t)
 	var typed T
 	return must.Succeed(&typed, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed))(c.t)
 }
@@ -145,7 +149,8 @@ func (c *cluster) get() *v1alpha1.EtcdCluster {
 
 func (c *cluster) condition(kind string) metav1.Condition {
 	cluster := c.get()
-	if found := meta.FindStatusCondition(cluster.Status.Conditions, kind); found != nil && found.ObservedGeneration == cluster.Generation {
+	found := meta.FindStatusCondition(cluster.Status.Conditions, kind)
+	if found != nil && found.ObservedGeneration == cluster.Generation {
 		return *found
 	}
 	return metav1.Condition{}
@@ -173,13 +178,16 @@ func (c *cluster) unsettled() string { return c.unsettledBut("None") }
 // unsettledBut wants this reason for Degraded.
 func (c *cluster) unsettledBut(problem string) string {
 	cluster := c.get()
-	for kind, reason := range map[string]string{v1alpha1.Available: "Quorum", v1alpha1.Progressing: "Settled", v1alpha1.Degraded: problem, v1alpha1.MetadataApplied: "Applied"} {
-		if got := meta.FindStatusCondition(cluster.Status.Conditions, kind); got == nil || got.Reason != reason || got.ObservedGeneration != cluster.Generation {
+	for kind, reason := range map[string]string{v1alpha1.Available: "Quorum", v1alpha1.Progressing: "Settled",
+		v1alpha1.Degraded: problem, v1alpha1.MetadataApplied: "Applied"} {
+		got := meta.FindStatusCondition(cluster.Status.Conditions, kind)
+		if got == nil || got.Reason != reason || got.ObservedGeneration != cluster.Generation {
 			return fmt.Sprintf("%s is %+v", kind, got)
 		}
 	}
 	pods, want := c.pods(), int(*cluster.Spec.Replicas)
-	return unless(len(pods) == want && c.readyPods() == want, "%d of %d Pods are Ready, want %d", c.readyPods(), len(pods), want)
+	return unless(len(pods) == want && c.readyPods() == want,
+		"%d of %d Pods are Ready, want %d", c.readyPods(), len(pods), want)
 }
 
 func (c *cluster) pods() []corev1.Pod {
@@ -224,7 +232,8 @@ func (c *cluster) restarted(before map[string]string) int {
 func (c *cluster) awaitRestarts(before map[string]string, want int) {
 	c.t.Helper()
 	eventually(c.t, func() string {
-		return cmp.Or(unless(c.restarted(before) == want, "%d Pods have restarted, want %d", c.restarted(before), want), c.unsettled())
+		return cmp.Or(unless(c.restarted(before) == want, "%d Pods have restarted, want %d", c.restarted(before), want),
+			c.unsettled())
 	})
 }
 
@@ -254,7 +263,9 @@ func (c *cluster) awaitReplaced(names ...string) {
 func (c *cluster) children() map[string]*unstructured.Unstructured {
 	all := map[string]*unstructured.Unstructured{}
 	for _, kind := range childKinds {
-		list, err := anyKind.Resource(kind).Namespace(c.namespace).List(c.t.Context(), metav1.ListOptions{LabelSelector: v1alpha1.LabelCluster + "=" + c.name})
+		list, err := anyKind.Resource(kind).Namespace(c.namespace).List(c.t.Context(), metav1.ListOptions{
+			LabelSelector: v1alpha1.LabelCluster + "=" + c.name,
+		})
 		if kind.Group == "cert-manager.io" && err != nil {
 			continue // It need not be installed.
 		}
@@ -280,7 +291,9 @@ func (c *cluster) uids() map[string]string {
 // logOf returns the lines that name this namespace, from the Pods that a selector matches.
 func (c *cluster) logOf(namespace, selector string) string {
 	all, _ := run("", "kubectl", "-n", namespace, "logs", "--tail=-1", "-l", selector)
-	lines := slices.DeleteFunc(strings.Split(all, "\n"), func(line string) bool { return !strings.Contains(line, c.namespace) })
+	lines := slices.DeleteFunc(strings.Split(all, "\n"), func(line string) bool {
+		return !strings.Contains(line, c.namespace)
+	})
 	slices.Sort(lines)
 	return strings.Join(lines, "\n")
 }
@@ -342,7 +355,8 @@ func (c *cluster) revision() int64 {
 
 func (c *cluster) follower() string {
 	status := c.get().Status
-	return status.Members[slices.IndexFunc(status.Members, func(m v1alpha1.MemberStatus) bool { return m.Name != status.Leader })].Name
+	return status.Members[slices.IndexFunc(status.Members,
+		func(m v1alpha1.MemberStatus) bool { return m.Name != status.Leader })].Name
 }
 
 // obey runs the command at the end of a message.

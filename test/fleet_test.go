@@ -33,7 +33,8 @@ func newFleet(t *testing.T, count int, spec string) fleet {
 		t.Skip("run make fleet")
 	}
 	eventually(t, func() string { // Deleting an earlier fleet would show in this one's figures.
-		return unless(!strings.Contains(must.Succeed(run("", "kubectl", "get", "namespaces"))(t), "Terminating"), "namespaces are being deleted")
+		return unless(!strings.Contains(must.Succeed(run("", "kubectl", "get", "namespaces"))(t), "Terminating"),
+			"namespaces are being deleted")
 	})
 	f := make(fleet, count)
 	for i := range f {
@@ -50,14 +51,18 @@ func (f fleet) await(kind, reason string, after map[string]int64) time.Time {
 		pending[c.namespace] = true
 	}
 	eventually(t, func() string { // The API server ends a watch that falls behind.
-		watch := must.Succeed(anyKind.Resource(ours("etcdclusters")).Watch(t.Context(), metav1.ListOptions{TimeoutSeconds: new(int64(60))}))(t)
+		watch := must.Succeed(anyKind.Resource(ours("etcdclusters")).Watch(t.Context(), metav1.ListOptions{
+			TimeoutSeconds: new(int64(60)),
+		}))(t)
 		defer watch.Stop()
 		for event := range watch.ResultChan() {
 			var cluster v1alpha1.EtcdCluster
 			if object, ok := event.Object.(runtime.Unstructured); ok {
-				must.Succeed(0, runtime.DefaultUnstructuredConverter.FromUnstructured(object.UnstructuredContent(), &cluster))(t)
+				must.Succeed(0, runtime.DefaultUnstructuredConverter.FromUnstructured(object.UnstructuredContent(),
+					&cluster))(t)
 			}
-			if got := meta.FindStatusCondition(cluster.Status.Conditions, kind); got != nil && got.Reason == reason && got.ObservedGeneration > after[cluster.Namespace] {
+			got := meta.FindStatusCondition(cluster.Status.Conditions, kind)
+			if got != nil && got.Reason == reason && got.ObservedGeneration > after[cluster.Namespace] {
 				if delete(pending, cluster.Namespace); len(pending) == 0 {
 					return ""
 				}
@@ -78,7 +83,8 @@ func (f fleet) relabel(value string, timed fleet, meanwhile func()) time.Duratio
 	began, patch := time.Now(), []byte(`{"spec":{"additionalMetadata":{"labels":{"team":"`+value+`"}}}}`)
 	for _, c := range f {
 		edits.Go(func() error {
-			_, err := anyKind.Resource(ours("etcdclusters")).Namespace(c.namespace).Patch(t.Context(), c.name, types.MergePatchType, patch, metav1.PatchOptions{})
+			_, err := anyKind.Resource(ours("etcdclusters")).Namespace(c.namespace).Patch(t.Context(), c.name,
+				types.MergePatchType, patch, metav1.PatchOptions{})
 			return err
 		})
 	}
@@ -93,9 +99,13 @@ func (f fleet) relabel(value string, timed fleet, meanwhile func()) time.Duratio
 
 // scrape returns a metric of each Pod that a selector matches.
 func scrape(t *testing.T, namespace, selector, scheme, port, metric string) (values []float64) {
-	for _, pod := range must.Succeed(kube.CoreV1().Pods(namespace).List(t.Context(), metav1.ListOptions{LabelSelector: selector}))(t).Items {
-		text := must.Succeed(kube.CoreV1().Pods(namespace).ProxyGet(scheme, pod.Name, port, "/metrics", nil).DoRaw(t.Context()))(t)
-		values = append(values, must.Succeed(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + metric + ` (.*)$`).FindSubmatch(text)[1]), 64))(t))
+	for _, pod := range must.Succeed(kube.CoreV1().Pods(namespace).List(t.Context(),
+		metav1.ListOptions{LabelSelector: selector}))(t).Items {
+		text := must.Succeed(kube.CoreV1().Pods(namespace).ProxyGet(scheme, pod.Name, port, "/metrics",
+			nil).DoRaw(t.Context()))(t)
+		values = append(values,
+			must.Succeed(strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + metric +
+				` (.*)$`).FindSubmatch(text)[1]), 64))(t))
 	}
 	return values
 }
@@ -110,7 +120,8 @@ func (f fleet) usage(what string) {
 		return scrape(t, "metacontroller", "app.kubernetes.io/instance=metacontroller", "http", "9999", metric)
 	}
 	versions := func() string {
-		return must.Succeed(run("", "kubectl", "get", "etcdclusters,"+allKinds, "-A", "-o", "jsonpath={..metadata.resourceVersion}"))(t)
+		return must.Succeed(run("", "kubectl", "get", "etcdclusters,"+allKinds, "-A", "-o",
+			"jsonpath={..metadata.resourceVersion}"))(t)
 	}
 	time.Sleep(10 * time.Second)
 	before, since := versions(), time.Now().Format(time.RFC3339)
@@ -118,20 +129,24 @@ func (f fleet) usage(what string) {
 	time.Sleep(time.Minute)
 	describe := func(read func(string) []float64, cpuBefore []float64) (each []string) {
 		for i, cpu := range read("process_cpu_seconds_total") {
-			each = append(each, fmt.Sprintf("%.1f millicores and %.0f MiB", (cpu-cpuBefore[i])/60*1000, read("process_resident_memory_bytes")[i]/(1<<20)))
+			each = append(each, fmt.Sprintf("%.1f millicores and %.0f MiB", (cpu-cpuBefore[i])/60*1000,
+				read("process_resident_memory_bytes")[i]/(1<<20)))
 		}
 		return each
 	}
-	t.Logf("%s at rest: the hook's replicas use %q, and Metacontroller %q", what, describe(hook, hookCPU), describe(metacontroller, metacontrollerCPU))
+	t.Logf("%s at rest: the hook's replicas use %q, and Metacontroller %q", what, describe(hook, hookCPU),
+		describe(metacontroller, metacontrollerCPU))
 	wantSame(t, "resourceVersions", before, versions())
-	log := must.Succeed(run("", "kubectl", "-n", "metacontroller", "logs", "metacontroller-0", "--since-time="+since))(t)
+	log := must.Succeed(run("", "kubectl", "-n", "metacontroller", "logs", "metacontroller-0",
+		"--since-time="+since))(t)
 	wantSame(t, "writes", 0, strings.Count(log, `"Updating"`)+strings.Count(log, `"Creating"`))
 }
 
 func TestFleetOfAHundred(t *testing.T) {
 	f := newFleet(t, 100, "nodeSelector: {example.com/absent: 'true'}")
 	for _, c := range f {
-		c.await(v1alpha1.Degraded, "MemberUnhealthy", "demo-0: its Pod finds no node", "demo-1: its Pod finds no node", "demo-2: its Pod finds no node")
+		c.await(v1alpha1.Degraded, "MemberUnhealthy", "demo-0: its Pod finds no node", "demo-1: its Pod finds no node",
+			"demo-2: its Pod finds no node")
 	}
 	for _, value := range []string{"a", "b", "c"} {
 		time.Sleep(5 * time.Second)
@@ -142,7 +157,9 @@ func TestFleetOfAHundred(t *testing.T) {
 	replica := must.Succeed(kube.CoreV1().Pods(hookNamespace).List(t.Context(), metav1.ListOptions{}))(t).Items[0].Name
 	t.Logf("with one replica killed, a label took %s", f.relabel("d", f, func() {
 		time.Sleep(time.Second)
-		must.Succeed(0, kube.CoreV1().Pods(hookNamespace).Delete(t.Context(), replica, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))}))(t)
+		must.Succeed(0, kube.CoreV1().Pods(hookNamespace).Delete(t.Context(), replica, metav1.DeleteOptions{
+			GracePeriodSeconds: new(int64(0)),
+		}))(t)
 	}))
 }
 
@@ -169,5 +186,6 @@ func TestFleetWithUnreachableClusters(t *testing.T) {
 	}
 	silent.await(v1alpha1.Available, "Unreachable", nil)
 	time.Sleep(5 * time.Second)
-	t.Logf("with 5 unreachable ones edited first, they took %s", append(silent, healthy...).relabel("b", healthy, func() {}))
+	t.Logf("with 5 unreachable ones edited first, they took %s",
+		append(silent, healthy...).relabel("b", healthy, func() {}))
 }

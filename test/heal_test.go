@@ -58,7 +58,8 @@ func TestReplacesACorruptMember(t *testing.T) {
 	c := start(t, "")
 	check, victim := c.remember(), c.member(1)
 	id := must.Succeed(strconv.ParseUint(c.memberIDs()[victim], 16, 64))(t)
-	answer := must.Succeed(c.application().try("post", c.get().Status.Endpoint+"/v3/maintenance/alarm", "/tls", fmt.Sprintf(`{"action":"ACTIVATE","alarm":"CORRUPT","memberID":"%d"}`, id)))(t)
+	answer := must.Succeed(c.application().try("post", c.get().Status.Endpoint+"/v3/maintenance/alarm", "/tls",
+		fmt.Sprintf(`{"action":"ACTIVATE","alarm":"CORRUPT","memberID":"%d"}`, id)))(t)
 	wantText(t, answer, "200 OK")
 	c.awaitReplaced(victim)
 	wantSame(t, "alarms", "", c.etcdctl("alarm", "list"))
@@ -119,7 +120,9 @@ func TestRecoversFromLostQuorum(t *testing.T) {
 		check(c)
 		latest(c)
 	}
-	wantSame(t, "recovery", v1alpha1.Recovery{Survivor: c.member(1), Phase: v1alpha1.RecoveryDone, Step: 8, FirstNewMember: 5, Revision: c.revision()},
+	wantSame(t, "recovery", v1alpha1.Recovery{
+		Survivor: c.member(1), Phase: v1alpha1.RecoveryDone, Step: 8, FirstNewMember: 5, Revision: c.revision(),
+	},
 		*c.get().Status.Recovery)
 	wantSame(t, "cluster ID", id, c.get().Status.ClusterID)
 
@@ -147,7 +150,9 @@ func TestARecoveryUsesNoRevisionTwice(t *testing.T) {
 		t.Run(v, func(t *testing.T) {
 			c := startFreezable(t, "version: "+v)
 			check, survivor, leader := c.remember(), c.follower(), c.get().Status.Leader
-			others := slices.DeleteFunc(slices.Collect(maps.Keys(c.memberIDs())), func(name string) bool { return name == survivor })
+			others := slices.DeleteFunc(slices.Collect(maps.Keys(c.memberIDs())), func(name string) bool {
+				return name == survivor
+			})
 			c.inside(survivor, "killall -STOP etcd")
 			for range 5 {
 				c.kubectl("exec", leader, "-c", "etcd", "--", "etcdctl", "put", "lost", "x")
@@ -167,7 +172,8 @@ func TestARecoveryUsesNoRevisionTwice(t *testing.T) {
 			output, _ := c.tryEtcdctl("watch", "lost", fmt.Sprint("--rev=", lastGivenOut+1))
 			wantText(t, output, "required revision has been compacted")
 			for name := range c.memberIDs() {
-				wantText(t, c.kubectl("exec", name, "-c", "etcd", "--", "etcdctl", "get", "x", "-w", "fields"), fmt.Sprintf("\"Revision\" : %d\n", c.revision()))
+				wantText(t, c.kubectl("exec", name, "-c", "etcd", "--", "etcdctl", "get", "x", "-w", "fields"),
+					fmt.Sprintf("\"Revision\" : %d\n", c.revision()))
 			}
 		})
 	}
@@ -190,7 +196,8 @@ func TestAMemberThatCannotServeIsRestarted(t *testing.T) {
 	c := start(t, "options: {snapshotCount: 5}")
 	victim, lives := c.follower(), c.lives()
 	// Opening a pipe blocks, so the next raft snapshot stands for a disk that stalls.
-	c.inside(victim, `cd /data/data/member/snap; for t in 2 3 4 5; do for i in $(seq 60); do mkfifo $(printf %016x-%016x.snap $t $i); done; done`)
+	c.inside(victim,
+		`cd /data/data/member/snap; for t in 2 3 4 5; do for i in $(seq 60); do mkfifo $(printf %016x-%016x.snap $t $i); done; done`)
 	for range 8 {
 		c.kubectl("exec", c.get().Status.Leader, "--", "etcdctl", "put", "k", "v")
 	}

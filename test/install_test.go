@@ -25,10 +25,14 @@ import (
 func reinstaller(t *testing.T) func(more ...string) {
 	t.Helper()
 	values := filepath.Join(t.TempDir(), "values.json")
-	must.Succeed(0, os.WriteFile(values, []byte(must.Succeed(run("", "helm", "get", "values", "etcd-hook", "-n", hookNamespace, "-o", "json"))(t)), 0o600))(t)
+	must.Succeed(0, os.WriteFile(values,
+		[]byte(must.Succeed(run("", "helm", "get", "values", "etcd-hook", "-n", hookNamespace, "-o", "json"))(t)),
+		0o600))(t)
 	install := func(more ...string) {
 		t.Helper()
-		must.Succeed(run("", "helm", append([]string{"upgrade", "--install", "etcd-hook", "../deploy/chart", "-n", hookNamespace, "-f", values}, more...)...))(t)
+		must.Succeed(run("", "helm",
+			append([]string{"upgrade", "--install", "etcd-hook", "../deploy/chart", "-n", hookNamespace, "-f", values},
+				more...)...))(t)
 		must.Succeed(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
 	}
 	t.Cleanup(func() { install() })
@@ -51,7 +55,8 @@ func TestTheChartKeepsAndChangesCredentials(t *testing.T) {
 		must.Succeed(0, json.Unmarshal([]byte(hook.kubectl("get", "-l", "etcdhook.io/hook", "-o", "json",
 			"deployments,pods,services,secrets,pdb,crds,clusterroles,compositecontrollers")), &list))(t)
 		for _, object := range list.Items {
-			if object.Labels["team"] != "platform" || object.Annotations["owner"] != "platform" || object.Kind == "Pod" && object.Annotations["scrape"] != "no" {
+			if object.Labels["team"] != "platform" || object.Annotations["owner"] != "platform" ||
+				object.Kind == "Pod" && object.Annotations["scrape"] != "no" {
 				return object.Kind + "/" + object.Name + " lacks a key"
 			}
 		}
@@ -59,13 +64,15 @@ func TestTheChartKeepsAndChangesCredentials(t *testing.T) {
 	})
 
 	outsider := c.newProbe("hook-ca")
-	c.kubectl("create", "secret", "generic", "hook-ca", "--from-literal=ca.crt="+string(hook.secret("etcd-hook-tls")["ca.crt"]))
+	c.kubectl("create", "secret", "generic", "hook-ca",
+		"--from-literal=ca.crt="+string(hook.secret("etcd-hook-tls")["ca.crt"]))
 	c.kubectl("annotate", "pod", outsider.pod, "example.com/refresh=now")
 	eventually(t, func() string {
 		output, _ := outsider.try("post", "https://etcd-hook.etcd-hook.svc/sync", "", "{}")
 		return unless(strings.Contains(output, "401"), "a caller without the token got: %s", output)
 	})
-	wantText(t, must.Succeed(outsider.try("post", "https://etcd-hook.etcd-hook.svc/metrics", "", ""))(t), "200 OK", "go_goroutines")
+	wantText(t, must.Succeed(outsider.try("post", "https://etcd-hook.etcd-hook.svc/metrics", "", ""))(t), "200 OK",
+		"go_goroutines")
 
 	hook.kubectl("delete", "secret", "etcd-hook-token", "etcd-hook-tls")
 	install()
@@ -101,23 +108,27 @@ func TestStopsUnderServerSideApply(t *testing.T) {
 	check, lives := running.remember(), running.lives()
 
 	metacontroller := &cluster{t: t, namespace: "metacontroller"}
-	args := metacontroller.kubectl("get", "statefulset", "metacontroller", "-o", "jsonpath={.spec.template.spec.containers[0].args}")
+	args := metacontroller.kubectl("get", "statefulset", "metacontroller", "-o",
+		"jsonpath={.spec.template.spec.containers[0].args}")
 	setArgs := func(args string) {
-		metacontroller.kubectl("patch", "statefulset", "metacontroller", "--field-manager=helm", "--type=json", "-p", `[{"op":"replace","path":"/spec/template/spec/containers/0/args","value":`+args+`}]`)
+		metacontroller.kubectl("patch", "statefulset", "metacontroller", "--field-manager=helm", "--type=json", "-p",
+			`[{"op":"replace","path":"/spec/template/spec/containers/0/args","value":`+args+`}]`)
 		metacontroller.kubectl("rollout", "status", "statefulset/metacontroller")
 	}
 	defer setArgs(args)
 	// With the shipped RBAC it could not write at all. Its own chart lets it.
 	metacontroller.kubectl("create", "clusterrole", "e2e-patch", "--verb=patch", "--resource="+allKinds)
 	defer metacontroller.kubectl("delete", "clusterrole,clusterrolebinding", "e2e-patch")
-	metacontroller.kubectl("create", "clusterrolebinding", "e2e-patch", "--clusterrole=e2e-patch", "--serviceaccount=metacontroller:metacontroller")
+	metacontroller.kubectl("create", "clusterrolebinding", "e2e-patch", "--clusterrole=e2e-patch",
+		"--serviceaccount=metacontroller:metacontroller")
 	setArgs(strings.Replace(args, "[", `["--apply-strategy=server-side-apply",`, 1))
 
 	fresh := prepare(t)
 	fresh.create("")
 	for _, c := range []*cluster{fresh, running} {
 		eventually(t, func() string {
-			return unless(strings.Contains(c.kubectl("describe", "etcdcluster", c.name), "--target-label-selector"), "no event says why")
+			return unless(strings.Contains(c.kubectl("describe", "etcdcluster", c.name), "--target-label-selector"),
+				"no event says why")
 		})
 	}
 	wantSame(t, "founders", 0, len(fresh.get().Status.Founders)+len(fresh.pods()))

@@ -15,12 +15,14 @@ import (
 func TestFoundsAnySizeWithoutARestart(t *testing.T) {
 	t.Parallel()
 	c := prepare(t)
-	for name, spec := range map[string]string{"one": "replicas: 1", "two": "replicas: 2, tls: {disabled: true}", "five": "replicas: 5"} {
+	for name, spec := range map[string]string{"one": "replicas: 1", "two": "replicas: 2, tls: {disabled: true}",
+		"five": "replicas: 5"} {
 		c := c.named(name)
 		c.create(spec)
 		c.settle()
 		status := c.get().Status
-		wantSame(t, "members that etcd lists", len(status.Founders), strings.Count(c.etcdctl("member", "list"), "started"))
+		wantSame(t, "members that etcd lists", len(status.Founders),
+			strings.Count(c.etcdctl("member", "list"), "started"))
 		wantText(t, c.etcdctl("member", "list"), c.memberIDs()[status.Leader])
 		for _, life := range c.lives() {
 			wantText(t, life, "etcd:0")
@@ -31,7 +33,8 @@ func TestFoundsAnySizeWithoutARestart(t *testing.T) {
 func TestRefusesAStatusThatForgets(t *testing.T) {
 	c := start(t, "replicas: 1")
 	for _, field := range []string{"founders", "clusterID", "nextMember"} {
-		output, _ := c.tryKubectl("", "patch", "etcdcluster", c.name, "--subresource=status", "--type=merge", "-p", `{"status":{"`+field+`":null}}`)
+		output, _ := c.tryKubectl("", "patch", "etcdcluster", c.name, "--subresource=status", "--type=merge", "-p",
+			`{"status":{"`+field+`":null}}`)
 		wantText(t, output, field, "stale")
 	}
 }
@@ -152,7 +155,8 @@ func TestAdoptsAVolumeThatWasBoundByHand(t *testing.T) {
 	check := c.remember()
 	c.request(v1alpha1.RequestReplace, c.member(0))
 	c.awaitReplaced(c.member(0))
-	for _, patch := range []string{`{"metadata":{"annotations":null}}`, `{"metadata":{"annotations":null,"labels":null}}`} {
+	for _, patch := range []string{`{"metadata":{"annotations":null}}`,
+		`{"metadata":{"annotations":null,"labels":null}}`} {
 		c.kubectl("delete", "etcdcluster", c.name, "--cascade=foreground")
 		c.kubectl("patch", "pvc", c.member(1), "--type=merge", "-p", patch)
 		c.kubectl("annotate", "pvc", c.member(1), "pv.kubernetes.io/bind-completed=yes")

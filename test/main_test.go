@@ -45,7 +45,8 @@ func TestMain(m *testing.M) {
 	}
 	code := 1
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "The end-to-end tests need a cluster with Metacontroller and this chart installed; see CONTRIBUTING.md.\n%v\n", err)
+		fmt.Fprintf(os.Stderr, "The end-to-end tests need a cluster with Metacontroller and this chart installed; "+
+			"see CONTRIBUTING.md.\n%v\n", err)
 	} else {
 		code = m.Run()
 	}
@@ -58,7 +59,8 @@ func setUp(dir string) error {
 	if os.Getenv("KUBECONFIG") == "" {
 		return errors.New("KUBECONFIG is not set")
 	}
-	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(clientcmd.NewDefaultClientConfigLoadingRules(), nil).ClientConfig()
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
 	if err != nil {
 		return err
 	}
@@ -67,7 +69,8 @@ func setUp(dir string) error {
 
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
-	if _, err := kube.AppsV1().StatefulSets("metacontroller").Get(ctx, "metacontroller", metav1.GetOptions{}); err != nil {
+	if _, err := kube.AppsV1().StatefulSets("metacontroller").Get(ctx, "metacontroller",
+		metav1.GetOptions{}); err != nil {
 		return fmt.Errorf("looking for Metacontroller: %w", err)
 	}
 	if _, err := kube.AppsV1().Deployments(hookNamespace).Get(ctx, "etcd-hook", metav1.GetOptions{}); err != nil {

@@ -103,12 +103,14 @@ func TestMetadataPrunesOnlyItsOwnKeys(t *testing.T) {
 
 func TestMetadataOfTheClusterItselfGoesNowhere(t *testing.T) {
 	c := start(t, "")
-	c.kubectl("label", "etcdcluster", c.name, "app.kubernetes.io/managed-by=Helm", "kustomize.toolkit.fluxcd.io/name=apps")
+	c.kubectl("label", "etcdcluster", c.name, "app.kubernetes.io/managed-by=Helm",
+		"kustomize.toolkit.fluxcd.io/name=apps")
 	c.request("argocd.argoproj.io/tracking-id", "apps")
 	c.request("meta.helm.sh/release-name", "apps")
 	c.edit(shared)
 	c.wantKey("app.kubernetes.io/managed-by", everywhere("etcd-hook"))
-	for _, key := range []string{"kustomize.toolkit.fluxcd.io/name", "argocd.argoproj.io/tracking-id", "meta.helm.sh/release-name"} {
+	for _, key := range []string{"kustomize.toolkit.fluxcd.io/name", "argocd.argoproj.io/tracking-id",
+		"meta.helm.sh/release-name"} {
 		c.wantKey(key, everywhere(""))
 	}
 }
@@ -125,7 +127,8 @@ func TestMetadataSlotsAndPrecedence(t *testing.T) {
 }
 
 func TestMetadataIsOnANewVolumeFromBirth(t *testing.T) {
-	c := start(t, "additionalMetadata: {volumeClaims: {labels: {app.kubernetes.io/name: a, app.kubernetes.io/instance: b, app.kubernetes.io/managed-by: c}}}")
+	c := start(t, "additionalMetadata: {volumeClaims: {labels: {app.kubernetes.io/name: a, "+
+		"app.kubernetes.io/instance: b, app.kubernetes.io/managed-by: c}}}")
 	watch := must.Succeed(kube.CoreV1().PersistentVolumeClaims(c.namespace).Watch(t.Context(), metav1.ListOptions{
 		FieldSelector: "metadata.name=" + c.member(3), TimeoutSeconds: new(int64(patience.Seconds())),
 	}))(t)
@@ -136,7 +139,8 @@ func TestMetadataIsOnANewVolumeFromBirth(t *testing.T) {
 		t.Fatal("no new PVC appeared")
 	}
 	labels := first.Labels
-	wantSame(t, "the first version's labels", "a b c", labels["app.kubernetes.io/name"]+" "+labels["app.kubernetes.io/instance"]+" "+labels["app.kubernetes.io/managed-by"])
+	wantSame(t, "the first version's labels", "a b c", labels["app.kubernetes.io/name"]+" "+
+		labels["app.kubernetes.io/instance"]+" "+labels["app.kubernetes.io/managed-by"])
 	c.awaitReplaced(c.member(1))
 }
 
@@ -156,11 +160,13 @@ func TestMetadataThatIsBadHarmsNothing(t *testing.T) {
 	lives := c.lives()
 	c.remove("pod", c.member(0))
 	eventually(t, func() string {
-		return unless(c.restarted(lives) == 1 && c.readyPods() == 3, "the Pod is not back") + c.lacks("team", everywhere("b")) +
+		return unless(c.restarted(lives) == 1 && c.readyPods() == 3, "the Pod is not back") +
+			c.lacks("team", everywhere("b")) +
 			c.lacks("owner", everywhere("a@example.com")) + c.lacks("bigger", everywhere(""))
 	})
 	wantSame(t, "the annotation that fits", 60_000, len(c.pods()[0].Annotations["big"]))
-	wantSame(t, "the Service's endpoints", "true true true", c.kubectl("get", "endpointslices", "-l", "kubernetes.io/service-name=demo-client", "-o", "jsonpath={..ready}"))
+	wantSame(t, "the Service's endpoints", "true true true", c.kubectl("get", "endpointslices", "-l",
+		"kubernetes.io/service-name=demo-client", "-o", "jsonpath={..ready}"))
 }
 
 func TestMetadataLandsOnMutatedPodsWhileARollWaits(t *testing.T) {
@@ -180,7 +186,8 @@ func TestMetadataLandsOnMutatedPodsWhileARollWaits(t *testing.T) {
 	c.awaitRestarts(lives, 3)
 	for _, pod := range c.pods() {
 		containers := pod.Spec.Containers
-		wantSame(t, "the injected parts", "sidecar quay.io/coreos/etcd:v"+version+" INJECTED", containers[0].Name+" "+containers[1].Image+" "+containers[1].Env[0].Name)
+		wantSame(t, "the injected parts", "sidecar quay.io/coreos/etcd:v"+version+" INJECTED",
+			containers[0].Name+" "+containers[1].Image+" "+containers[1].Env[0].Name)
 	}
 	c.wantQuiet(c.poke)
 }
@@ -220,13 +227,17 @@ func TestMetadataThatIsTamperedWithReturns(t *testing.T) {
 	c.onEveryChild("label", "team-")
 	c.onEveryChild("annotate", "owner=someone-else")
 	c.kubectl("annotate", "pod", c.member(0), "etcdhook.io/inputs-", "etcdhook.io/client-trust-")
-	eventually(t, func() string { return c.lacks("team", everywhere("a")) + c.lacks("owner", everywhere("a@example.com")) })
+	eventually(t, func() string {
+		return c.lacks("team", everywhere("a")) + c.lacks("owner", everywhere("a@example.com"))
+	})
 	c.settle()
 	wantSame(t, "restarts", lives, c.lives())
 }
 
 func TestMetadataCausesNoWritesAtRest(t *testing.T) {
-	c := start(t, shared+`, resources: {requests: {cpu: "0.01", memory: 1024Mi}, limits: {cpu: "0.5"}}, tolerations: [{key: dedicated, operator: Exists}]`)
+	c := start(t,
+		shared+
+			`, resources: {requests: {cpu: "0.01", memory: 1024Mi}, limits: {cpu: "0.5"}}, tolerations: [{key: dedicated, operator: Exists}]`)
 	finish := c.application().write()
 	c.wantQuiet(c.poke)
 	finish()

@@ -22,12 +22,14 @@ const faultyPatch = "3.5.18"
 func installReleased(t *testing.T) (upgrade func()) {
 	install, dir := reinstaller(t), t.TempDir()
 	must.Succeed(run("", "sh", "-c", `git -C .. archive "$0" deploy/chart | tar -x -C "$1"`, releasedCommit, dir))(t)
-	must.Succeed(run("", "helm", "upgrade", "etcd-hook", dir+"/deploy/chart", "-n", hookNamespace, "--reuse-values", "--set-string", "image.tag="+releasedCommit))(t)
+	must.Succeed(run("", "helm", "upgrade", "etcd-hook", dir+"/deploy/chart", "-n", hookNamespace, "--reuse-values",
+		"--set-string", "image.tag="+releasedCommit))(t)
 	must.Succeed(run("", "kubectl", "-n", hookNamespace, "rollout", "status", "deployment/etcd-hook"))(t)
 	return func() {
 		install()
 		eventually(t, func() string { // Metacontroller would keep an old replica's answer to /customize for 20 minutes.
-			images := must.Succeed(run("", "kubectl", "-n", hookNamespace, "get", "pods", "-o", "jsonpath={..spec.containers[*].image}"))(t)
+			images := must.Succeed(run("", "kubectl", "-n", hookNamespace, "get", "pods", "-o",
+				"jsonpath={..spec.containers[*].image}"))(t)
 			return unless(!strings.Contains(images, releasedCommit), "an old replica still runs")
 		})
 	}
@@ -64,7 +66,8 @@ func TestWhatTheReleaseStoredGoesOn(t *testing.T) {
 	manual, _ := c.named("auth").snapshot("manual", "pvc: {claimName: backups}")
 	eventually(t, func() string {
 		backup := c.get().Status.Backup
-		return unless(backup != nil && backup.LastSuccessTime.After(written.Add(10*time.Second)), "no scheduled snapshot has the key")
+		return unless(backup != nil && backup.LastSuccessTime.After(written.Add(10*time.Second)),
+			"no scheduled snapshot has the key")
 	})
 	c.edit("backup: null")
 	clientSecret := c.secret("demo-client-tls")
@@ -77,7 +80,8 @@ func TestWhatTheReleaseStoredGoesOn(t *testing.T) {
 			c.obey(c.await(v1alpha1.Degraded, "CertificateUnmanaged").Message)
 		}
 		eventually(t, func() string {
-			return c.unsettledBut(before.problem) + unless(c.restarted(lives[name]) == before.restarts, "%s: %d members have restarted", name, c.restarted(lives[name]))
+			return c.unsettledBut(before.problem) + unless(c.restarted(lives[name]) == before.restarts,
+				"%s: %d members have restarted", name, c.restarted(lives[name]))
 		})
 		checks[name](c)
 	}
@@ -95,7 +99,8 @@ func TestWhatTheReleaseStoredGoesOn(t *testing.T) {
 
 	for name, source := range map[string]string{"auth": manual + "}}", "demo": c.namespace + "/demo}}, latest: true"} {
 		restored := c.named("from-" + name)
-		restored.create(fmt.Sprintf("replicas: 1, bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: %s}}", source))
+		restored.create(fmt.Sprintf("replicas: 1, bootstrap: {restore: {source: {pvc: {claimName: backups, subPath: "+
+			"%s}}", source))
 		restored.settle()
 		checks[name](restored)
 	}

@@ -65,7 +65,9 @@ func TestAMissingImageStopsOneMemberOnly(t *testing.T) {
 	check, lives := c.remember(), c.lives()
 	c.edit("version: 3.6.999")
 	c.await(v1alpha1.Degraded, "MemberUnhealthy", "cannot be pulled")
-	throughout(t, 8*time.Second, func() string { return unless(c.readyPods() >= 2, "only %d Pods are Ready", c.readyPods()) })
+	throughout(t, 8*time.Second, func() string {
+		return unless(c.readyPods() >= 2, "only %d Pods are Ready", c.readyPods())
+	})
 	c.edit("version: %s", version)
 	c.awaitRestarts(lives, 1)
 	check(c)
@@ -92,7 +94,9 @@ func TestARollStopsWhenPodsAreDenied(t *testing.T) {
 	lives := c.lives()
 	c.edit("options: {maxTxnOps: 500}")
 	c.await(v1alpha1.Progressing, "WaitingForMembers", "its Pod has not appeared", "SyncError")
-	throughout(t, 5*time.Second, func() string { return unless(c.restarted(lives) == 1, "%d Pods are gone", c.restarted(lives)) })
+	throughout(t, 5*time.Second, func() string {
+		return unless(c.restarted(lives) == 1, "%d Pods are gone", c.restarted(lives))
+	})
 	wantText(t, c.kubectl("describe", "etcdcluster", c.name), "denied by the test")
 	stop()
 	c.awaitRestarts(lives, 3)

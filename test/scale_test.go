@@ -37,7 +37,8 @@ func TestScalesWithoutLosingAWrite(t *testing.T) {
 	for _, replicas := range []int{3, 5, 2, 1} {
 		c.scale(replicas)
 		c.settle()
-		wantSame(t, "the budget", fmt.Sprint(replicas/2+1), c.kubectl("get", "pdb", c.name, "-o", "jsonpath={.spec.minAvailable}"))
+		wantSame(t, "the budget", fmt.Sprint(replicas/2+1),
+			c.kubectl("get", "pdb", c.name, "-o", "jsonpath={.spec.minAvailable}"))
 	}
 	finish()
 	c.awaitReplaced(c.member(1), c.member(2), c.member(3), c.member(4))
@@ -103,11 +104,14 @@ func TestTheBudgetCountsOnlyVoters(t *testing.T) {
 	c.awaitMember(c.member(3), v1alpha1.Learner)
 	c.kubectl("wait", "pdb/"+c.name, "--for=jsonpath={.status.disruptionsAllowed}=1")
 	evict := func(name string) error {
-		request := kube.CoreV1().RESTClient().Post().Namespace(c.namespace).Resource("pods").Name(name).SubResource("eviction")
-		return request.MaxRetries(0).Body(&policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: name}}).Do(t.Context()).Error()
+		request := kube.CoreV1().RESTClient().Post().Namespace(c.namespace).Resource("pods").Name(name)
+		eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		return request.SubResource("eviction").MaxRetries(0).Body(eviction).Do(t.Context()).Error()
 	}
 	must.Succeed(0, evict(c.member(0)))(t)
-	throughout(t, 5*time.Second, func() string { return unless(evict(c.member(1)) != nil, "a second voter was evicted") })
+	throughout(t, 5*time.Second, func() string {
+		return unless(evict(c.member(1)) != nil, "a second voter was evicted")
+	})
 	wantText(t, evict(c.member(1)).Error(), "disruption budget")
 }
 

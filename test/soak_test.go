@@ -33,7 +33,9 @@ func TestSoak(t *testing.T) {
 		return members[random.IntN(len(members))].Name
 	}
 	deletePod := func(namespace string, args ...string) {
-		must.Succeed(run("", "kubectl", append([]string{"-n", namespace, "delete", "pod", "--ignore-not-found", "--wait=false", "--grace-period=1"}, args...)...))(t)
+		must.Succeed(run("", "kubectl",
+			append([]string{"-n", namespace, "delete", "pod", "--ignore-not-found", "--wait=false", "--grace-period=1"},
+				args...)...))(t)
 	}
 	// A volume goes only from a cluster that is whole, so a quorum's worth is always kept.
 	whenWhole := func(harm func(member string)) func() {

@@ -77,7 +77,8 @@ func TestADefaultClusterIsClosedToStrangers(t *testing.T) {
 func TestRotatesLeavesAndCAUnderWrites(t *testing.T) {
 	c := start(t, "additionalMetadata: {pods: {annotations: {scrape: 'yes'}}}")
 	app := c.application()
-	finish, oldClient, oldTrust := app.write(), app.give("demo-client-tls"), string(c.secret("demo-client-tls")["ca.crt"])
+	finish, oldClient, oldTrust := app.write(), app.give("demo-client-tls"),
+		string(c.secret("demo-client-tls")["ca.crt"])
 
 	// New leaves restart nothing.
 	lives := c.lives()
@@ -103,7 +104,9 @@ func TestRotatesLeavesAndCAUnderWrites(t *testing.T) {
 	// As the manual says, the old CA goes once applications have their new certificates.
 	c.kubectl("annotate", "pod", app.pod, "example.com/refresh=now")
 	eventually(t, func() string {
-		return unless(c.kubectl("exec", app.pod, "--", "cat", "/tls/tls.crt") == string(c.secret("demo-client-tls")["tls.crt"]), "the application has its old certificate")
+		return unless(c.kubectl("exec", app.pod, "--", "cat",
+			"/tls/tls.crt") == string(c.secret("demo-client-tls")["tls.crt"]),
+			"the application has its old certificate")
 	})
 	client := c.secret("demo-client-tls")
 	c.kubectl("create", "secret", "generic", "old-trust", "--from-literal=ca.crt="+oldTrust,
@@ -125,7 +128,8 @@ func TestRotatesLeavesAndCAUnderWrites(t *testing.T) {
 func TestSurvivesDeletedSecrets(t *testing.T) {
 	c := start(t, "")
 	check := c.remember()
-	for _, secrets := range [][]string{{"demo-ca"}, {"demo-ca", "demo-root-tls", "demo-server-keys", "demo-peer-keys", "demo-client-tls"}} {
+	for _, secrets := range [][]string{{"demo-ca"},
+		{"demo-ca", "demo-root-tls", "demo-server-keys", "demo-peer-keys", "demo-client-tls"}} {
 		lives := c.lives()
 		c.remove("secret", secrets...)
 		if len(secrets) == 1 {
@@ -142,8 +146,11 @@ func TestAServerCertificateOfAnotherCAWaitsForTheUser(t *testing.T) {
 	c.kubectl("create", "secret", "generic", "old-trust", "--from-literal=ca.crt="+string(old["ca.crt"]),
 		"--from-literal=tls.crt="+string(old["tls.crt"]), "--from-literal=tls.key="+string(old["tls.key"]))
 	app, served := c.newProbe("old-trust"), c.secret("demo-server-keys")["tls.crt"]
-	hosts := []string{"*.demo." + c.namespace + ".svc.cluster.local", "demo-client." + c.namespace + ".svc.cluster.local"}
-	c.issue("server", must.Succeed(pki.NewAuthority("users", nil, time.Now()))(t), pki.Profile{Hosts: hosts, Server: true}, time.Now())
+	hosts := []string{
+		"*.demo." + c.namespace + ".svc.cluster.local", "demo-client." + c.namespace + ".svc.cluster.local",
+	}
+	c.issue("server", must.Succeed(pki.NewAuthority("users", nil, time.Now()))(t),
+		pki.Profile{Hosts: hosts, Server: true}, time.Now())
 	c.edit("tls: {client: {serverSecretRef: {name: server}}}")
 	throughout(t, 5*time.Second, func() string {
 		return unless(slices.Equal(served, c.secret("demo-server-keys")["tls.crt"]), "it was swapped")
@@ -164,7 +171,8 @@ func TestALoginTokenOutlivesTheMembers(t *testing.T) {
 	c.settle()
 	app := c.application()
 	var login struct{ Token string }
-	answer := must.Succeed(app.try("post", c.get().Status.Endpoint+"/v3/auth/authenticate", "/tls", `{"name":"root","password":"secret"}`))(t)
+	answer := must.Succeed(app.try("post", c.get().Status.Endpoint+"/v3/auth/authenticate", "/tls",
+		`{"name":"root","password":"secret"}`))(t)
 	must.Succeed(0, json.Unmarshal([]byte(from(answer, "{")), &login))(t)
 	for range 3 { // Enough entries that a new member gets a snapshot, and does not replay the login.
 		c.kubectl("exec", app.pod, "--", "sh", "-c", `for i in $(seq 50); do /tmp/probe post "$0" /tls "$1" "$2"; done`,
@@ -192,9 +200,13 @@ func TestALoginTokenOutlivesTheMembers(t *testing.T) {
 func (c *cluster) issue(name string, ca *pki.Authority, profile pki.Profile, at time.Time) {
 	c.t.Helper()
 	pair := must.Succeed(ca.Issue(profile, at))(c.t)
-	secret := corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}, ObjectMeta: metav1.ObjectMeta{Name: name},
-		Data: map[string][]byte{"tls.crt": pair.Chain.PEM(), "tls.key": pair.KeyPEM, "ca.crt": ca.Signer.Chain.PEM()}}
-	must.Succeed(c.tryKubectl(string(must.Succeed(yaml.Marshal(secret))(c.t)), "apply", "--server-side", "-f", "-"))(c.t)
+	secret := corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Data: map[string][]byte{
+			"tls.crt": pair.Chain.PEM(), "tls.key": pair.KeyPEM, "ca.crt": ca.Signer.Chain.PEM(),
+		}}
+	must.Succeed(c.tryKubectl(string(must.Succeed(yaml.Marshal(secret))(c.t)), "apply", "--server-side",
+		"-f", "-"))(c.t)
 }
 
 func TestUsesAndChecksTheUsersCertificates(t *testing.T) {
@@ -202,8 +214,11 @@ func TestUsesAndChecksTheUsersCertificates(t *testing.T) {
 	c := prepare(t)
 	ca, now := must.Succeed(pki.NewAuthority("users", nil, time.Now()))(t), time.Now()
 	members := "*.demo." + c.namespace + ".svc.cluster.local"
-	server := pki.Profile{Hosts: []string{members, "demo-client." + c.namespace + ".svc.cluster.local"}, Server: true, Client: true}
-	c.create("tls: {client: {serverSecretRef: {name: demo-server-tls}, operatorClientSecretRef: {name: operator}}, peer: {secretRef: {name: demo-peer-tls}}}")
+	server := pki.Profile{
+		Hosts: []string{members, "demo-client." + c.namespace + ".svc.cluster.local"}, Server: true, Client: true,
+	}
+	c.create("tls: {client: {serverSecretRef: {name: demo-server-tls}, operatorClientSecretRef: {name: operator}}, " +
+		"peer: {secretRef: {name: demo-peer-tls}}}")
 	c.await(v1alpha1.Degraded, "InvalidCertificate", "Secret demo-server-tls cannot be used: it does not exist")
 	c.issue("demo-server-tls", ca, server, now)
 	c.issue("operator", ca, pki.Profile{Client: true}, now)
@@ -229,7 +244,8 @@ func TestUsesAndChecksTheUsersCertificates(t *testing.T) {
 	c.edit("tls: {peer: null}")
 	c.awaitRestarts(lives, 3)
 	eventually(t, func() string {
-		return unless(len(pki.ParseBundle(c.secret("demo-peer-keys")["ca.crt"])) == 1, "the old CA is still trusted") + c.unsettled()
+		return unless(len(pki.ParseBundle(c.secret("demo-peer-keys")["ca.crt"])) == 1,
+			"the old CA is still trusted") + c.unsettled()
 	})
 	finish()
 }
@@ -246,7 +262,8 @@ func (c *cluster) certManager() string {
 {apiVersion: cert-manager.io/v1, kind: Certificate, metadata: {name: ca}, spec: {isCA: true, commonName: test, secretName: ca, issuerRef: {name: self}}}
 ---
 {apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: ca}, spec: {ca: {secretName: ca}}}`)
-	return "tls: {client: {certManager: {serverIssuerRef: {name: ca}, operatorClientIssuerRef: {name: ca}}}, peer: {certManager: {issuerRef: {name: ca}}}}"
+	return "tls: {client: {certManager: {serverIssuerRef: {name: ca}, operatorClientIssuerRef: {name: ca}}}, peer: " +
+		"{certManager: {issuerRef: {name: ca}}}}"
 }
 
 func TestUsesCertManager(t *testing.T) {
@@ -260,7 +277,8 @@ func TestUsesCertManager(t *testing.T) {
 	c.scale(4)
 	c.settle()
 	c.remember()(c)
-	for _, name := range []string{"Certificate/demo-peer-issued", "Secret/demo-server-issued", "Secret/demo-root-issued"} {
+	for _, name := range []string{"Certificate/demo-peer-issued", "Secret/demo-server-issued",
+		"Secret/demo-root-issued"} {
 		if c.children()[name] == nil {
 			t.Errorf("%s is missing", name)
 		}
@@ -272,7 +290,8 @@ func TestUsesCertManager(t *testing.T) {
 	lives, before := c.lives(), string(c.secret("demo-server-keys")["tls.crt"])
 	c.kubectl("delete", "secret", "demo-server-issued")
 	eventually(t, func() string {
-		return unless(string(c.secret("demo-server-keys")["tls.crt"]) != before, "the renewed certificate is not installed") + c.unsettled()
+		return unless(string(c.secret("demo-server-keys")["tls.crt"]) != before,
+			"the renewed certificate is not installed") + c.unsettled()
 	})
 	c.wantQuiet(c.poke)
 	wantSame(t, "restarts", lives, c.lives())
@@ -287,7 +306,8 @@ func TestAuthAndNoSecretLeaks(t *testing.T) {
 	c.settle()
 	app := c.application()
 	login := func(password string) string {
-		output, _ := app.try("post", c.get().Status.Endpoint+"/v3/auth/authenticate", "/tls", fmt.Sprintf(`{"name":"root","password":%q}`, password))
+		output, _ := app.try("post", c.get().Status.Endpoint+"/v3/auth/authenticate", "/tls",
+			fmt.Sprintf(`{"name":"root","password":%q}`, password))
 		return output
 	}
 	wantText(t, app.read("/tls"), "permission denied")
@@ -305,9 +325,11 @@ func TestAuthAndNoSecretLeaks(t *testing.T) {
 
 	c.destroyVolumes(c.member(1), c.member(2))
 	c.await(v1alpha1.Available, "NoQuorum", "demo-0: it has no leader")
-	visible := c.kubectl("get", "etcdclusters,etcdmembers,etcdsnapshots,pods,events", "-o", "yaml") + c.kubectl("get", "secrets", "-o", "jsonpath={..annotations}") +
+	visible := c.kubectl("get", "etcdclusters,etcdmembers,etcdsnapshots,pods,events", "-o", "yaml") +
+		c.kubectl("get", "secrets", "-o", "jsonpath={..annotations}") +
 		c.metacontrollerLog() + c.logOf(hookNamespace, "etcdhook.io/hook")
-	for _, secret := range []string{"marker-", "PRIVATE KEY", strings.Split(string(c.secret("demo-ca")["tls.key"]), "\n")[2]} {
+	for _, secret := range []string{"marker-", "PRIVATE KEY",
+		strings.Split(string(c.secret("demo-ca")["tls.key"]), "\n")[2]} {
 		if strings.Contains(visible, secret) {
 			t.Errorf("%q is visible", secret)
 		}

@@ -93,7 +93,8 @@ type ClusterSpec struct {
 	// +optional
 	TaskResources Resources `json:"taskResources,omitzero"`
 
-	// While true, membership and Pods stay as they are, and the hook drops no history. Metadata and status still follow, and a deleted Pod still returns.
+	// While true, membership and Pods stay as they are, and the hook drops no history.
+	// Metadata and status still follow, and a deleted Pod still returns.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
 
@@ -169,7 +170,8 @@ type PodInputs struct {
 	// +optional
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 
-	// Replaces the default of user, group and fsGroup 65532. Use {} to leave the IDs to the platform, as OpenShift needs.
+	// Replaces the default of user, group and fsGroup 65532.
+	// Use {} to leave the IDs to the platform, as OpenShift needs.
 	// runAsNonRoot and the RuntimeDefault seccomp profile stay unless you set them.
 	// +optional
 	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
@@ -210,7 +212,8 @@ type Storage struct {
 	// +optional
 	Size resource.Quantity `json:"size,omitzero"`
 
-	// The StorageClass of new volumes. Unset means the default class. Existing volumes keep theirs until their member is replaced.
+	// The StorageClass of new volumes. Unset means the default class.
+	// Existing volumes keep theirs until their member is replaced.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	StorageClassName *string `json:"storageClassName,omitempty"`

@@ -10,7 +10,8 @@ import (
 const MaxReplicas = 9
 
 // Default fills in what the CRD defaults, for a parent that never passed through an API server.
-// PodInputs has no defaults here or in the CRD: they would count as the user's inputs, and changing one would restart members.
+// PodInputs has no defaults here or in the CRD: they would count as the user's inputs, and changing one would restart
+// members.
 func (s *ClusterSpec) Default() {
 	if s.Replicas == nil {
 		s.Replicas = new(int32(3))

@@ -1,8 +1,8 @@
 // Package v1alpha1 holds the etcdhook.io custom resources. The CRDs and the API reference are generated from it.
 //
 // A rule that stored objects may break comes as a pair. One has optionalOldSelf, and holds for new values.
-// The other holds for edits, and also admits what was there before, so that no cluster is locked out of edits or status.
-// As one rule, the API server could not bound their cost.
+// The other holds for edits, and also admits what was there before, so that no cluster is locked out of edits or
+// status. As one rule, the API server could not bound their cost.
 //
 // +kubebuilder:object:generate=true
 // +groupName=etcdhook.io

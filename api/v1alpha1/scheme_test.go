@@ -18,7 +18,8 @@ func TestAClientCanDecodeAndCopyAList(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	original, copied := &decoded.(*EtcdClusterList).Items[0].Spec, &decoded.DeepCopyObject().(*EtcdClusterList).Items[0].Spec
+	original, copied := &decoded.(*EtcdClusterList).Items[0].Spec,
+		&decoded.DeepCopyObject().(*EtcdClusterList).Items[0].Spec
 	*copied.Replicas, copied.AdditionalMetadata.Pods.Labels["team"] = 5, "b"
 	if *original.Replicas != 3 || original.AdditionalMetadata.Pods.Labels["team"] != "a" {
 		t.Errorf("the copy shares memory with the original: %+v", original)

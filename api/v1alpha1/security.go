@@ -4,7 +4,8 @@ package v1alpha1
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.disabled) && self.disabled && (has(self.client) || has(self.peer) || has(self.extraSANs)))",message="disabled cannot be combined with client, peer or extraSANs"
 type TLS struct {
-	// Plain text for clients and peers: any Pod that can reach the cluster can read and change it. It cannot change later.
+	// Plain text for clients and peers: any Pod that can reach the cluster can read and change it.
+	// It cannot change later.
 	// +optional
 	Disabled bool `json:"disabled,omitempty"`
 
@@ -87,7 +88,8 @@ type IssuerRef struct {
 //
 // +kubebuilder:validation:XValidation:rule="!(has(self.enabled) && self.enabled) || has(self.rootCredentialsSecretRef)",message="enabled needs rootCredentialsSecretRef"
 type Auth struct {
-	// Require a user for every request. Turning it on restarts the members, one at a time, so that they share login tokens.
+	// Require a user for every request.
+	// Turning it on restarts the members, one at a time, so that they share login tokens.
 	// +optional
 	Enabled bool `json:"enabled,omitempty"`
 

@@ -199,7 +199,8 @@ type Restore struct {
 	Latest bool `json:"latest,omitempty"`
 
 	// Whose snapshots latest chooses from, where several clusters have written to the folder. It is the metadata.uid
-	// of the EtcdCluster that wrote them, which is in each file's name. Without it, such a restore stops and lists them.
+	// of the EtcdCluster that wrote them, which is in each file's name.
+	// Without it, such a restore stops and lists them.
 	// +kubebuilder:validation:MaxLength=64
 	// +optional
 	ClusterID string `json:"clusterID,omitempty"`

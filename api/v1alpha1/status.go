@@ -64,8 +64,10 @@ type ClusterStatus struct {
 	// +optional
 	Founders []string `json:"founders,omitempty"`
 
-	// The generation of defaults that the cluster was founded with. From 2 on, the default memory request covers the quota.
-	// A cluster that was founded earlier, or adopted, keeps requesting 128Mi, since its nodes may have no room for more.
+	// The generation of defaults that the cluster was founded with.
+	// From 2 on, the default memory request covers the quota.
+	// A cluster that was founded earlier, or adopted, keeps requesting 128Mi,
+	// since its nodes may have no room for more.
 	// +optional
 	Defaults int32 `json:"defaults,omitempty"`
 
@@ -73,7 +75,8 @@ type ClusterStatus struct {
 	// +optional
 	QuotaBytes int64 `json:"quotaBytes,omitempty"`
 
-	// The number of the next member. Numbers are never reused. It is set once the cluster is known to have had a quorum.
+	// The number of the next member. Numbers are never reused.
+	// It is set once the cluster is known to have had a quorum.
 	// +optional
 	NextMember int32 `json:"nextMember,omitempty"`
 

@@ -26,7 +26,8 @@ func (m *Merger) refuse(s Scope, field, key, why string) {
 	}
 }
 
-// screen splits keys into those that pass and those that are held. A reserved key is in neither: its old value is the hook's.
+// screen splits keys into those that pass and those that are held.
+// A reserved key is in neither: its old value is the hook's.
 func (m *Merger) screen(s Scope, field string, keys mc.Keys, check func(mc.Key) string) (good, held mc.Keys) {
 	good = make(mc.Keys, 0, len(keys))
 	for _, key := range keys {
@@ -43,7 +44,8 @@ func (m *Merger) screen(s Scope, field string, keys mc.Keys, check func(mc.Key) 
 }
 
 func reserved(name string) bool {
-	return name == mc.OwnerLabel || strings.HasPrefix(name, v1alpha1.Group+"/") || strings.HasPrefix(name, "metacontroller.k8s.io/")
+	return name == mc.OwnerLabel || strings.HasPrefix(name, v1alpha1.Group+"/") ||
+		strings.HasPrefix(name, "metacontroller.k8s.io/")
 }
 
 func checkLabel(key mc.Key) string {
@@ -60,7 +62,8 @@ func (s Scope) checkAnnotation(key mc.Key) string {
 	switch s {
 	case Pods, Snapshots:
 		if key.Name == corev1.PodDeletionCost {
-			if cost, err := strconv.ParseInt(key.Value, 10, 32); err != nil || strconv.FormatInt(cost, 10) != key.Value {
+			cost, err := strconv.ParseInt(key.Value, 10, 32)
+			if err != nil || strconv.FormatInt(cost, 10) != key.Value {
 				return "the value must be a 32-bit integer"
 			}
 		}

@@ -11,15 +11,16 @@ import (
 // room is what the user's keys may take of an object's annotations. The rest is for the spec in the last-applied copy.
 const room = apivalidation.TotalAnnotationSizeLimitB - 32<<10
 
-// fit holds back keys until the object's annotations, with Metacontroller's copy of all declared keys, are within the limit.
-// Keys that are new or changed go first, the largest of them first, so what has landed stays.
+// fit holds back keys until the object's annotations, with Metacontroller's copy of all declared keys, are within the
+// limit. Keys that are new or changed go first, the largest of them first, so what has landed stays.
 func (m *Merger) fit(s Scope, user, before keySet, observed *mc.Meta) keySet {
 	free, copies := room, 1
 	if s == Secrets {
 		copies = 2 // A Certificate repeats its keys in secretTemplate.
 	}
 	if observed != nil {
-		foreign := rawSize(observed.Annotations) - rawSize(before.annotations) - len(observed.Annotations.Get(mc.LastAppliedAnnotation))
+		lastApplied := observed.Annotations.Get(mc.LastAppliedAnnotation)
+		foreign := rawSize(observed.Annotations) - rawSize(before.annotations) - len(lastApplied)
 		free -= max(foreign, 0)
 	}
 	// Labels take room only in the copies, and annotations once more as themselves.
@@ -54,7 +55,8 @@ func (m *Merger) fit(s Scope, user, before keySet, observed *mc.Meta) keySet {
 			break
 		}
 		free += c.saving
-		m.refuse(s, c.field, c.new.Name, "the object's annotations would exceed 256 KiB, as Metacontroller stores a copy of every declared key there")
+		m.refuse(s, c.field, c.new.Name, "the object's annotations would exceed 256 KiB, "+
+			"as Metacontroller stores a copy of every declared key there")
 		if *c.keys = slices.DeleteFunc(*c.keys, func(key mc.Key) bool { return key == c.new }); c.old.Name != "" {
 			*c.keys = c.keys.With(mc.Keys{c.old})
 		}

@@ -32,7 +32,9 @@ func (b Builder) podSpec(restart corev1.RestartPolicy) corev1.PodSpec {
 		security = &corev1.PodSecurityContext{RunAsUser: new(nonRoot), RunAsGroup: new(nonRoot), FSGroup: new(nonRoot)}
 	}
 	security.RunAsNonRoot = cmp.Or(security.RunAsNonRoot, new(security.RunAsUser == nil || *security.RunAsUser != 0))
-	security.SeccompProfile = cmp.Or(security.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
+	security.SeccompProfile = cmp.Or(security.SeccompProfile, &corev1.SeccompProfile{
+		Type: corev1.SeccompProfileTypeRuntimeDefault,
+	})
 	security.FSGroupChangePolicy = cmp.Or(security.FSGroupChangePolicy, new(corev1.FSGroupChangeOnRootMismatch))
 	return corev1.PodSpec{
 		RestartPolicy:                restart,
@@ -70,24 +72,31 @@ func (b Builder) placeLikeMember(pod *corev1.PodSpec) {
 	pod.Affinity = cmp.Or(spec.Affinity.DeepCopy(), &corev1.Affinity{})
 	sameNode := corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: members}
 	apart := cmp.Or(pod.Affinity.PodAntiAffinity, &corev1.PodAntiAffinity{
-		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{Weight: 100, PodAffinityTerm: sameNode}},
+		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{
+			{Weight: 100, PodAffinityTerm: sameNode},
+		},
 	})
-	for _, term := range apart.RequiredDuringSchedulingIgnoredDuringExecution {
+	required := apart.RequiredDuringSchedulingIgnoredDuringExecution
+	noTask := metav1.LabelSelectorRequirement{
+		Key: v1alpha1.LabelComponent, Operator: metav1.LabelSelectorOpNotIn, Values: []string{naming.ComponentTask},
+	}
+	for _, term := range required {
 		// Such a term also keeps out every Pod that it matches, and task Pods have the user's shared labels.
 		if term.LabelSelector != nil {
-			term.LabelSelector.MatchExpressions = append(term.LabelSelector.MatchExpressions, metav1.LabelSelectorRequirement{
-				Key: v1alpha1.LabelComponent, Operator: metav1.LabelSelectorOpNotIn, Values: []string{naming.ComponentTask},
-			})
+			term.LabelSelector.MatchExpressions = append(term.LabelSelector.MatchExpressions, noTask)
 		}
 	}
 	if spec.Spread == v1alpha1.SpreadRequired {
-		apart.RequiredDuringSchedulingIgnoredDuringExecution = append(apart.RequiredDuringSchedulingIgnoredDuringExecution, sameNode)
+		required = append(required, sameNode)
 	}
+	apart.RequiredDuringSchedulingIgnoredDuringExecution = required
 	pod.Affinity.PodAntiAffinity = apart
 
 	constraints := spec.TopologySpreadConstraints
 	if len(constraints) == 0 {
-		constraints = []corev1.TopologySpreadConstraint{{MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: corev1.ScheduleAnyway}}
+		constraints = []corev1.TopologySpreadConstraint{
+			{MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: corev1.ScheduleAnyway},
+		}
 	}
 	for _, constraint := range constraints {
 		constraint.LabelSelector = cmp.Or(constraint.LabelSelector, members)
@@ -109,5 +118,7 @@ func (b Builder) mountSecret(pod *corev1.PodSpec, container *corev1.Container, r
 }
 
 func claimVolume(name string, readOnly bool) corev1.VolumeSource {
-	return corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name, ReadOnly: readOnly}}
+	return corev1.VolumeSource{
+		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name, ReadOnly: readOnly},
+	}
 }

@@ -20,7 +20,8 @@ const (
 	tokenDir     = "/etc/etcd/token"
 )
 
-// MaxLearners may join at once, from etcd 3.6 on. It must be the same on every member, and the leader sends each a snapshot.
+// MaxLearners may join at once, from etcd 3.6 on.
+// It must be the same on every member, and the leader sends each a snapshot.
 const MaxLearners = 2
 
 // literal keeps the kubelet from expanding $(NAME) in a user's text.
@@ -29,7 +30,8 @@ func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 func (b Builder) etcdArgs(member Member) []string {
 	options, snapshotCount := b.cluster.Spec.Options, member.Budget.SnapshotCount(&b.cluster.Spec)
 	if member.Rebuild {
-		// The revision is raised next, outside the log. After a raft snapshot, joiners get the database and not the log.
+		// The revision is raised next, outside the log.
+		// After a raft snapshot, joiners get the database and not the log.
 		snapshotCount = 1
 	}
 	args := []string{
@@ -72,7 +74,8 @@ func (b Builder) etcdArgs(member Member) []string {
 		args = append(args, "--force-new-cluster")
 	}
 	if member.SignsTokens {
-		// etcd's default tokens live in one member's memory. Signed ones work on every member, but use does not prolong them.
+		// etcd's default tokens live in one member's memory.
+		// Signed ones work on every member, but use does not prolong them.
 		args = append(args, "--auth-token=jwt,sign-method=HS256,ttl=24h,priv-key="+tokenDir+"/"+naming.TokenKey)
 	}
 	if b.cluster.Spec.TLS.Disabled {
@@ -133,6 +136,8 @@ func (b Builder) etcdEnv(member string) []corev1.EnvVar {
 // fromAnnotation is read again at each container start, so its value can change in a Pod that cannot.
 func fromAnnotation(variable, annotation string) corev1.EnvVar {
 	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{
-		FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.annotations['" + annotation + "']"},
+		FieldRef: &corev1.ObjectFieldSelector{
+			APIVersion: "v1", FieldPath: "metadata.annotations['" + annotation + "']",
+		},
 	}}
 }

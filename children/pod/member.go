@@ -49,7 +49,10 @@ func (b Builder) Member(member Member) corev1.PodSpec {
 	container.Command = []string{"/usr/local/bin/etcd"}
 	container.Args, container.Env = b.etcdArgs(member), b.etcdEnv(member.Name)
 	container.Resources = b.memberResources(member.Budget.Quota)
-	container.Ports = []corev1.ContainerPort{containerPort("client", naming.ClientPort), containerPort("peer", naming.PeerPort), containerPort("metrics", naming.MetricsPort)}
+	container.Ports = []corev1.ContainerPort{
+		containerPort("client", naming.ClientPort), containerPort("peer", naming.PeerPort),
+		containerPort("metrics", naming.MetricsPort),
+	}
 	container.ReadinessProbe = probe("/readyz", 1, 3)
 	container.LivenessProbe = livenessProbe(member.Budget.Quota)
 
@@ -75,7 +78,9 @@ func (b Builder) Member(member Member) corev1.PodSpec {
 
 func (b Builder) dataVolume(member string) corev1.VolumeSource {
 	if spec := &b.cluster.Spec; spec.InMemory() {
-		return corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: &spec.Storage.Size}}
+		return corev1.VolumeSource{
+			EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory, SizeLimit: &spec.Storage.Size},
+		}
 	}
 	return claimVolume(member, false)
 }
@@ -88,7 +93,10 @@ func (b Builder) memberResources(quota int64) corev1.ResourceRequirements {
 			memory += space.PeakLog
 		}
 	}
-	requests := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse(space.Mebibytes(memory))}
+	requests := corev1.ResourceList{
+		corev1.ResourceCPU:    resource.MustParse("100m"),
+		corev1.ResourceMemory: resource.MustParse(space.Mebibytes(memory)),
+	}
 	for name := range resources.Limits {
 		delete(requests, name) // Kubernetes requests the limit.
 	}
@@ -103,12 +111,17 @@ func containerPort(name string, port int32) corev1.ContainerPort {
 
 func probe(path string, periodSeconds, failures int32) *corev1.Probe {
 	return &corev1.Probe{
-		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(naming.MetricsPort), Scheme: corev1.URISchemeHTTP}},
+		ProbeHandler: corev1.ProbeHandler{
+			HTTPGet: &corev1.HTTPGetAction{
+				Path: path, Port: intstr.FromInt32(naming.MetricsPort), Scheme: corev1.URISchemeHTTP,
+			},
+		},
 		PeriodSeconds: periodSeconds, FailureThreshold: failures, SuccessThreshold: 1, TimeoutSeconds: 2,
 	}
 }
 
-// LongestPause is how long a member may answer nothing, as in a defragmentation: five minutes, and five more for each 2Gi.
+// LongestPause is how long a member may answer nothing, as in a defragmentation: five minutes, and five more for each
+// 2Gi.
 func LongestPause(quota int64) time.Duration {
 	return time.Duration(300+300*quota/(2<<30)) * time.Second
 }

@@ -107,8 +107,12 @@ func (b Builder) taskResources() corev1.ResourceRequirements {
 		return corev1.ResourceRequirements(set)
 	}
 	return corev1.ResourceRequirements{
-		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m"), corev1.ResourceMemory: resource.MustParse("96Mi")},
-		Limits:   corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("512Mi")},
+		Requests: corev1.ResourceList{
+			corev1.ResourceCPU: resource.MustParse("50m"), corev1.ResourceMemory: resource.MustParse("96Mi"),
+		},
+		Limits: corev1.ResourceList{
+			corev1.ResourceCPU: resource.MustParse("1"), corev1.ResourceMemory: resource.MustParse("512Mi"),
+		},
 	}
 }
 
@@ -129,6 +133,7 @@ func reach(pod *corev1.PodSpec, container *corev1.Container, location v1alpha1.L
 		}}}
 	}
 	container.Env = append(container.Env,
-		fromSecret(task.AccessKeyID, task.AccessKeyID, false), fromSecret(task.SecretAccessKey, task.SecretAccessKey, false),
+		fromSecret(task.AccessKeyID, task.AccessKeyID, false),
+		fromSecret(task.SecretAccessKey, task.SecretAccessKey, false),
 		fromSecret(task.SessionToken, task.SessionToken, true), fromSecret(task.S3CA, naming.CAKey, true))
 }

@@ -58,7 +58,8 @@ func run(ctx context.Context, args []string, std streams) int {
 	case "join":
 		err = join(ctx, args[1:], std)
 	case "version", "--version":
-		_, err = fmt.Fprintf(std.out, "sync-hook %s (%s, %s/%s), for etcd 3.5, 3.6 and 3.7\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		_, err = fmt.Fprintf(std.out, "sync-hook %s (%s, %s/%s), for etcd 3.5, 3.6 and 3.7\n", version,
+			runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	case "help", "--help", "-h":
 		_, err = fmt.Fprint(std.out, usage)
 	default:

@@ -27,7 +27,8 @@ may hold other kinds too, and is standard input if it is -. Exits with 1 if a sp
 
 func render(args []string, std streams) error {
 	flags := pflag.NewFlagSet("render", pflag.ContinueOnError)
-	table := flags.Bool("metadata", false, "print each object's labels and annotations, and the layer that each came from")
+	table := flags.Bool("metadata", false,
+		"print each object's labels and annotations, and the layer that each came from")
 	namespace := flags.StringP("namespace", "n", "default", "namespace of a cluster that names none")
 	if err := parse(flags, renderHelp, args, 1, std); err != nil {
 		return err

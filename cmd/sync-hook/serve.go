@@ -26,13 +26,17 @@ On any address but loopback it needs a certificate and a token, since a caller c
 func serve(ctx context.Context, args []string, std streams) error {
 	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
 	listen := flags.String("listen", "127.0.0.1:8080", "address to listen on")
-	image := flags.String("image", "etcd-hook:"+version, "this program's image, for snapshot, restore and defragmentation Pods")
-	certManager := flags.Bool("cert-manager", false, "let clusters use cert-manager; a DecoratorController must call /decorate for their Certificates")
-	drain := flags.Duration("shutdown-delay", 0, "how long to go on serving after SIGTERM, while a Service takes this Pod out")
+	image := flags.String("image", "etcd-hook:"+version,
+		"this program's image, for snapshot, restore and defragmentation Pods")
+	certManager := flags.Bool("cert-manager", false,
+		"let clusters use cert-manager; a DecoratorController must call /decorate for their Certificates")
+	drain := flags.Duration("shutdown-delay", 0,
+		"how long to go on serving after SIGTERM, while a Service takes this Pod out")
 	var credentials metacontroller.CredentialFiles
 	flags.StringVar(&credentials.CertFile, "tls-cert-file", "", "PEM certificate to serve; read again when it changes")
 	flags.StringVar(&credentials.KeyFile, "tls-key-file", "", "its key")
-	flags.StringVar(&credentials.TokenFile, "token-file", "", "file with the bearer token that callers must present; read again when it changes")
+	flags.StringVar(&credentials.TokenFile, "token-file", "",
+		"file with the bearer token that callers must present; read again when it changes")
 	if err := parse(flags, serveHelp, args, 0, std); err != nil {
 		return err
 	}
@@ -47,9 +51,13 @@ func serve(ctx context.Context, args []string, std streams) error {
 
 	log, metrics := slog.New(slog.NewJSONHandler(std.err, nil)), prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	hook := sync.New(sync.Config{Etcd: etcd.NewClient(), Image: *image, CertManager: *certManager, Now: time.Now, Log: log, Metrics: metrics})
+	hook := sync.New(sync.Config{
+		Etcd: etcd.NewClient(), Image: *image, CertManager: *certManager, Now: time.Now, Log: log, Metrics: metrics,
+	})
 	server := &http.Server{
-		Handler:           metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics, Token: credentials.Token()}),
+		Handler: metacontroller.NewHandler(hook, metacontroller.Options{
+			Log: log, Metrics: metrics, Token: credentials.Token(),
+		}),
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 15 * time.Second, WriteTimeout: 30 * time.Second,
 		IdleTimeout: 2 * time.Minute, // longer than the caller's, so that it is the one to hang up

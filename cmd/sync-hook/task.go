@@ -27,7 +27,8 @@ func join(ctx context.Context, command []string, std streams) error {
 
 // runTask reports success in the termination message. On failure the kubelet takes the log, which is the error.
 func runTask(ctx context.Context, args []string, std streams) error {
-	const help = "Usage: sync-hook task\n\nDoes the work that the hook put into this Pod's environment. It is not for running by hand."
+	const help = "Usage: sync-hook task\n\nDoes the work that the hook put into this Pod's environment. " +
+		"It is not for running by hand."
 	if err := parse(pflag.NewFlagSet("task", pflag.ContinueOnError), help, args, 0, std); err != nil {
 		return err
 	}

@@ -16,17 +16,20 @@ import (
 
 // kubernetesTypes are documented by Kubernetes.
 var kubernetesTypes = []string{
-	"affinity", "conditions", "containerSecurityContext", "imagePullSecrets", "resources", "securityContext", "taskResources", "tolerations", "topologySpreadConstraints",
+	"affinity", "conditions", "containerSecurityContext", "imagePullSecrets", "resources", "securityContext",
+	"taskResources", "tolerations", "topologySpreadConstraints",
 }
 
 func main() {
-	fmt.Print("# API reference\n\nGenerated from the CRDs by `make generate`. All kinds are in `etcdhook.io/v1alpha1`. Required fields are bold.\n")
+	fmt.Print("# API reference\n\nGenerated from the CRDs by `make generate`. " +
+		"All kinds are in `etcdhook.io/v1alpha1`. Required fields are bold.\n")
 	for _, kind := range []string{"EtcdCluster", "EtcdSnapshot", "EtcdMember"} {
 		crd, err := manifest.LoadSchema(strings.ToLower(kind) + "s")
 		if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("\n## %s\n\n%s\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n", kind, describe(crd.Structural))
+		fmt.Printf("\n## %s\n\n%s\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n", kind,
+			describe(crd.Structural))
 		shapes := map[string]string{}
 		for _, part := range []string{"spec", "status"} {
 			if object, ok := crd.Structural.Properties[part]; ok {

@@ -47,7 +47,8 @@ func newFleet(ctx context.Context, template []byte, slots int) (*fleet, error) {
 	pb.RegisterKVServer(server, f)
 	for slot := range slots {
 		for member := range f.parent.Status.Members {
-			listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(address(slot, member), strconv.Itoa(naming.ClientPort)))
+			listener, err := new(net.ListenConfig).Listen(ctx, "tcp",
+				net.JoinHostPort(address(slot, member), strconv.Itoa(naming.ClientPort)))
 			if err != nil {
 				return nil, err
 			}
@@ -74,7 +75,8 @@ func (f *fleet) replaceTenth(round int) {
 func (f *fleet) request(slot int) []byte {
 	request := bytes.ReplaceAll(f.template, []byte(f.parent.Namespace), []byte(f.namespace(slot)))
 	for i, member := range f.parent.Status.Members {
-		request = bytes.ReplaceAll(request, []byte(`"podIP":"`+f.pods[member.Name].Status.PodIP+`"`), []byte(`"podIP":"`+address(slot, i)+`"`))
+		request = bytes.ReplaceAll(request, []byte(`"podIP":"`+f.pods[member.Name].Status.PodIP+`"`),
+			[]byte(`"podIP":"`+address(slot, i)+`"`))
 	}
 	return request
 }
@@ -88,12 +90,16 @@ func id(hex string) uint64 {
 func (f *fleet) called(ctx context.Context) (slot int, header *pb.ResponseHeader) {
 	caller, _ := peer.FromContext(ctx)
 	ip := caller.LocalAddr.(*net.TCPAddr).IP.To4()
-	return int(ip[2])*250 + int(ip[3]) - 1, &pb.ResponseHeader{ClusterId: id(f.parent.Status.ClusterID), MemberId: id(f.parent.Status.Members[ip[1]-100].ID)}
+	return int(ip[2])*250 + int(ip[3]) - 1, &pb.ResponseHeader{
+		ClusterId: id(f.parent.Status.ClusterID), MemberId: id(f.parent.Status.Members[ip[1]-100].ID),
+	}
 }
 
 func (f *fleet) Status(ctx context.Context, _ *pb.StatusRequest) (*pb.StatusResponse, error) {
 	_, header := f.called(ctx)
-	return &pb.StatusResponse{Header: header, Version: f.parent.Spec.Version, Leader: id(f.parent.Status.Members[0].ID)}, nil
+	return &pb.StatusResponse{
+		Header: header, Version: f.parent.Spec.Version, Leader: id(f.parent.Status.Members[0].ID),
+	}, nil
 }
 
 func (f *fleet) Range(context.Context, *pb.RangeRequest) (*pb.RangeResponse, error) {
@@ -106,7 +112,10 @@ func (f *fleet) MemberList(ctx context.Context, _ *pb.MemberListRequest) (*pb.Me
 	parent.Namespace = f.namespace(slot)
 	for _, member := range parent.Status.Members {
 		names := naming.Of(&parent)
-		list.Members = append(list.Members, &pb.Member{ID: id(member.ID), PeerURLs: []string{names.PeerURL(member.Name)}, ClientURLs: []string{names.ClientURL(member.Name)}})
+		list.Members = append(list.Members, &pb.Member{
+			ID: id(member.ID), PeerURLs: []string{names.PeerURL(member.Name)},
+			ClientURLs: []string{names.ClientURL(member.Name)},
+		})
 	}
 	return list, nil
 }

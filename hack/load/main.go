@@ -1,4 +1,5 @@
-// Command load drives bin/sync-hook alone with many parents, and prints what it holds on to. All traffic is on loopback.
+// Command load drives bin/sync-hook alone with many parents, and prints what it holds on to.
+// All traffic is on loopback.
 // It needs Linux, where all of 127.0.0.0/8 is.
 package main
 
@@ -90,10 +91,12 @@ func sample(ctx context.Context, when string) error {
 		return err
 	}
 	value := func(name string) float64 {
-		number, _ := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (.*)$`).FindSubmatch(metrics)[1]), 64)
+		sample := regexp.MustCompile(`(?m)^` + name + ` (.*)$`).FindSubmatch(metrics)[1]
+		number, _ := strconv.ParseFloat(string(sample), 64)
 		return number
 	}
-	fmt.Printf("%s\t%.0f\t%.0f\t%.0f\t%d\n", when, value("process_resident_memory_bytes")/(1<<20), value("go_goroutines"), value("process_open_fds"),
+	fmt.Printf("%s\t%.0f\t%.0f\t%.0f\t%d\n", when, value("process_resident_memory_bytes")/(1<<20),
+		value("go_goroutines"), value("process_open_fds"),
 		bytes.Count(metrics, []byte("etcdhook_ready_members{")))
 	return nil
 }

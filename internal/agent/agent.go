@@ -33,7 +33,8 @@ func InPod() Agent {
 func (a Agent) Run(ctx context.Context) (report []byte, err error) {
 	var work task.Task
 	if err := json.Unmarshal([]byte(a.Getenv(task.Variable)), &work); err != nil {
-		return nil, fmt.Errorf("%s holds no task; this command is for Pods that the hook declares: %w", task.Variable, err)
+		return nil, fmt.Errorf("%s holds no task; this command is for Pods that the hook declares: %w",
+			task.Variable, err)
 	}
 	switch {
 	case work.Save != nil:
@@ -67,7 +68,8 @@ func (a Agent) dial(endpoint string, options ...grpc.DialOption) (*grpc.ClientCo
 		return nil, err
 	}
 	// A member that vanishes in mid-call must not hold the Pod for ever.
-	return etcd.Dial(address.Host, address.Hostname(), creds, append(options, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}))...)
+	return etcd.Dial(address.Host, address.Hostname(), creds,
+		append(options, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}))...)
 }
 
 // credentials returns root's, or nil for an endpoint in plain text.

@@ -41,10 +41,17 @@ func onBothStores(t *testing.T, test func(rig)) {
 	for _, kind := range []string{"pvc", "s3"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			r := rig{T: t, member: etcdtest.New(t, "a"), env: map[string]string{task.AccessKeyID: "id", task.SecretAccessKey: "secret\n"}}
+			r := rig{
+				T: t, member: etcdtest.New(t, "a"), env: map[string]string{
+					task.AccessKeyID: "id", task.SecretAccessKey: "secret\n",
+				},
+			}
 			_, tlsDir := r.member.Secure(t)
 			r.member.Start(t)
-			r.agent = Agent{SnapshotsDir: t.TempDir(), VolumeDir: t.TempDir(), RootTLSDir: tlsDir, Getenv: func(name string) string { return r.env[name] }}
+			r.agent = Agent{
+				SnapshotsDir: t.TempDir(), VolumeDir: t.TempDir(), RootTLSDir: tlsDir,
+				Getenv: func(name string) string { return r.env[name] },
+			}
 			r.location.PVC = &v1alpha1.PVCLocation{ClaimName: "backups"}
 			if kind == "s3" {
 				backend := s3mem.New()
@@ -53,7 +60,8 @@ func onBothStores(t *testing.T, test func(rig)) {
 				t.Cleanup(server.Close)
 				r.env[task.S3CA] = string(pki.Bundle{server.Certificate()}.PEM())
 				r.location = v1alpha1.Location{S3: &v1alpha1.S3Location{
-					Endpoint: server.URL, Bucket: "backups", Region: "test", ForcePathStyle: true, CredentialsSecretRef: &v1alpha1.NameRef{Name: "s3"},
+					Endpoint: server.URL, Bucket: "backups", Region: "test", ForcePathStyle: true,
+					CredentialsSecretRef: &v1alpha1.NameRef{Name: "s3"},
 				}}
 			}
 			r.files = must.Get(store.New(r.location, r.agent.SnapshotsDir, r.agent.Getenv))
@@ -68,7 +76,9 @@ func (r rig) run(work task.Task) ([]byte, error) {
 }
 
 func (r rig) save(file string, keep int) (saved task.Saved) {
-	report := must.Get(r.run(task.Task{Save: &task.Save{Endpoint: "https://" + r.member.Address, Destination: r.location, File: file, Keep: keep}}))
+	report := must.Get(r.run(task.Task{
+		Save: &task.Save{Endpoint: "https://" + r.member.Address, Destination: r.location, File: file, Keep: keep},
+	}))
 	must.Do(json.Unmarshal(report, &saved))
 	return saved
 }
@@ -117,7 +127,10 @@ func TestASnapshotIsTakenOnceAndComesBackWhole(t *testing.T) {
 		}
 		first := r.save("a b/first.db", 0).Artifact
 		must.Do(r.fetch("/a b/first.db", false))
-		want := v1alpha1.Artifact{URI: first.URI, SizeBytes: int64(len(r.staged())), Checksum: fmt.Sprintf("sha256:%x", sha256.Sum256(r.staged())), Revision: 21}
+		want := v1alpha1.Artifact{
+			URI: first.URI, SizeBytes: int64(len(r.staged())),
+			Checksum: fmt.Sprintf("sha256:%x", sha256.Sum256(r.staged())), Revision: 21,
+		}
 		if first != want || !strings.HasSuffix(first.URI, "://backups/a b/first.db") || first.SizeBytes < 20<<20 {
 			r.Errorf("got %+v, want %+v", first, want)
 		}
@@ -135,7 +148,8 @@ func TestADamagedStreamNeverBecomesAFile(t *testing.T) {
 			flipped := slices.Clone(whole)
 			flipped[100]++
 			for _, stream := range [][]byte{flipped, whole[:size/2], whole[:len(whole)-1]} {
-				r.wantError(r.files.Put(r.Context(), "d/x.db", int64(len(whole)), verify(bytes.NewReader(stream), int64(len(whole)))), "truncated or corrupt")
+				r.wantError(r.files.Put(r.Context(), "d/x.db", int64(len(whole)),
+					verify(bytes.NewReader(stream), int64(len(whole)))), "truncated or corrupt")
 			}
 		}
 		if names := must.Get(r.files.List(r.Context(), "d")); len(names) > 0 {
@@ -154,7 +168,8 @@ func TestABadSnapshotIsNeverStaged(t *testing.T) {
 		r.wantError(r.fetch("d", true), "no scheduled snapshot")
 		r.wantError(r.fetch("nowhere", true), "no scheduled snapshot")
 		r.put("d/large.db", withChecksum(make([]byte, 2<<20)))
-		r.wantError(r.fetchAs("d/large.db", task.Fetch{Budget: space.Budget{Quota: 2 << 20}}), "would fill the quota of 2Mi and block writes; set storage.size")
+		r.wantError(r.fetchAs("d/large.db", task.Fetch{Budget: space.Budget{Quota: 2 << 20}}),
+			"would fill the quota of 2Mi and block writes; set storage.size")
 		if r.staged() != nil {
 			r.Error("a file was staged")
 		}
@@ -166,20 +181,25 @@ func TestRetentionAndLatest(t *testing.T) {
 		at := func(hour int, uid string) string {
 			return task.Scheduled{Time: time.Date(2030, 1, 1, hour, 0, 0, 0, time.UTC), ClusterUID: uid}.Name()
 		}
-		for _, name := range []string{at(0, "earlier"), at(1, "mine"), at(2, "mine"), at(3, "mine"), at(9, "mine"), "manual-1.db", "below/" + at(1, "mine")} {
+		for _, name := range []string{at(0, "earlier"), at(1, "mine"), at(2, "mine"), at(3, "mine"), at(9, "mine"),
+			"manual-1.db", "below/" + at(1, "mine")} {
 			r.put("d/"+name, withChecksum([]byte(name)))
 		}
 		if saved := r.save("d/"+at(4, "mine"), 2); saved.RetentionError != "" {
 			r.Error(saved.RetentionError)
 		}
 		want := []string{"manual-1.db", at(0, "earlier"), at(3, "mine"), at(4, "mine"), at(9, "mine")}
-		if got := must.Get(r.files.List(r.Context(), "d")); !slices.Equal(got, want) || len(must.Get(r.files.List(r.Context(), "d/below"))) != 1 {
+		got := must.Get(r.files.List(r.Context(), "d"))
+		if !slices.Equal(got, want) || len(must.Get(r.files.List(r.Context(), "d/below"))) != 1 {
 			r.Errorf("got %v, want %v", got, want)
 		}
 		r.wantError(r.fetch("d/", true), "2 clusters have written")
-		r.wantError(r.fetch("d/", true), "mine (newest 2030-01-01T09:00:00Z, 64 bytes), earlier (newest 2030-01-01T00:00:00Z, 67 bytes)")
+		r.wantError(r.fetch("d/", true),
+			"mine (newest 2030-01-01T09:00:00Z, 64 bytes), earlier (newest 2030-01-01T00:00:00Z, 67 bytes)")
 		of := func(uid string) error {
-			return r.fetchAs("d/", task.Fetch{Restore: v1alpha1.Restore{Latest: true, ClusterID: uid}, Budget: space.Budget{Quota: 1 << 20}})
+			return r.fetchAs("d/", task.Fetch{
+				Restore: v1alpha1.Restore{Latest: true, ClusterID: uid}, Budget: space.Budget{Quota: 1 << 20},
+			})
 		}
 		r.wantError(of("absent"), `no snapshot of cluster "absent"`)
 		for uid, newest := range map[string]int{"mine": 9, "earlier": 0} {
@@ -214,16 +234,21 @@ func TestDefragmentLeavesASnapshotAlone(t *testing.T) {
 	conn := must.Get(agent.dial(work.Endpoint))
 	defer func() { _ = conn.Close() }()
 	must.Get(must.Get(pb.NewMaintenanceClient(conn).Snapshot(t.Context(), &pb.SnapshotRequest{})).Recv())
-	if err := agent.defragment(t.Context(), work); err == nil || !strings.Contains(err.Error(), "streaming a snapshot") {
+	err := agent.defragment(t.Context(), work)
+	if err == nil || !strings.Contains(err.Error(), "streaming a snapshot") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestPrimeStopsEtcdOnceItHasTheData(t *testing.T) {
 	agent := Agent{VolumeDir: t.TempDir(), Getenv: func(string) string { return "a=http://127.0.0.1:2380" }}
-	command := []string{"/bin/sh", "-c", `echo "$0" >&2; echo '{"msg":"applied snapshot"}' >&2; exec sleep 600`, "--listen-client-urls=https://0.0.0.0:2379"}
+	command := []string{
+		"/bin/sh", "-c", `echo "$0" >&2; echo '{"msg":"applied snapshot"}' >&2; exec sleep 600`,
+		"--listen-client-urls=https://0.0.0.0:2379",
+	}
 	var log strings.Builder
-	if must.Do(agent.CatchUp(t.Context(), command, &log)); !strings.HasPrefix(log.String(), "--listen-client-urls=https://127.0.0.1:2379\n") {
+	if must.Do(agent.CatchUp(t.Context(), command, &log)); !strings.HasPrefix(log.String(),
+		"--listen-client-urls=https://127.0.0.1:2379\n") {
 		t.Errorf("the first run logged %q", &log)
 	}
 	must.Do(os.MkdirAll(filepath.Join(agent.VolumeDir, task.DataDir, "member", "wal"), 0o700))

@@ -25,10 +25,12 @@ var caughtUp = [][]byte{[]byte(`"msg":"applied snapshot"`), []byte(`"msg":"publi
 
 // CatchUp runs a joining etcd until it has the cluster's data, and stops it. It does nothing if there is data already.
 //
-// etcd serves only once it has applied its own announcement. The leader usually commits that before it cuts the joiner's
-// snapshot, so the joiner never sees the entry, and tries again only after 7 s. Started again, it succeeds at once.
+// etcd serves only once it has applied its own announcement. The leader usually commits that before it cuts the
+// joiner's snapshot, so the joiner never sees the entry, and tries again only after 7 s. Started again, it succeeds at
+// once.
 //
-// If etcd exits by itself, CatchUp succeeds too: the real start then fails in the same way, where the kubelet can see it.
+// If etcd exits by itself, CatchUp succeeds too. The real start then fails in the same way, where the kubelet can see
+// the failure.
 func (a Agent) CatchUp(ctx context.Context, command []string, log io.Writer) error {
 	if _, err := os.Stat(filepath.Join(a.VolumeDir, task.DataDir, "member", "wal")); !errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -62,8 +64,9 @@ func (a Agent) CatchUp(ctx context.Context, command []string, log io.Writer) err
 	return ctx.Err()
 }
 
-// awaitTurn keeps two joiners from starting together. Each listens, and asks the other for its version before it answers
-// anyone, so they would wait for each other for 7 s. Both wait here until DNS knows them, and then the newer lets the other go first.
+// awaitTurn keeps two joiners from starting together. Each listens, and asks the other for its version before it
+// answers anyone, so they would wait for each other for 7 s. Both wait here until DNS knows them, and then the newer
+// lets the other go first.
 func awaitTurn(ctx context.Context, peers string, command []string) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()

@@ -33,17 +33,21 @@ func latest(ctx context.Context, files store.Store, folder, clusterID string) (s
 		if clusterID != "" && file.ClusterUID == clusterID {
 			return path.Join(folder, name), nil
 		}
-		if !slices.ContainsFunc(newest, func(other task.Scheduled) bool { return other.ClusterUID == file.ClusterUID }) {
+		sameCluster := func(other task.Scheduled) bool { return other.ClusterUID == file.ClusterUID }
+		if !slices.ContainsFunc(newest, sameCluster) {
 			newest = append(newest, file)
 		}
 	}
 	switch {
 	case len(newest) == 0:
-		return "", fmt.Errorf("no scheduled snapshot exists in %s; a schedule writes to NAMESPACE/CLUSTER below its destination", files.URI(folder))
+		return "", fmt.Errorf("no scheduled snapshot exists in %s; "+
+			"a schedule writes to NAMESPACE/CLUSTER below its destination", files.URI(folder))
 	case clusterID != "":
-		return "", fmt.Errorf("%s has no snapshot of cluster %q; set clusterID to one of: %s", files.URI(folder), clusterID, describe(ctx, files, folder, newest))
+		return "", fmt.Errorf("%s has no snapshot of cluster %q; set clusterID to one of: %s", files.URI(folder),
+			clusterID, describe(ctx, files, folder, newest))
 	case len(newest) > 1:
-		return "", fmt.Errorf("%d clusters have written to %s; set clusterID to one of: %s", len(newest), files.URI(folder), describe(ctx, files, folder, newest))
+		return "", fmt.Errorf("%d clusters have written to %s; set clusterID to one of: %s", len(newest),
+			files.URI(folder), describe(ctx, files, folder, newest))
 	}
 	return path.Join(folder, newest[0].Name()), nil
 }
@@ -56,7 +60,8 @@ func describe(ctx context.Context, files store.Store, folder string, newest []ta
 			_ = data.Close()
 			size = fmt.Sprintf("%d bytes", bytes)
 		}
-		entries = append(entries, fmt.Sprintf("%s (newest %s, %s)", file.ClusterUID, file.Time.Format(time.RFC3339), size))
+		entries = append(entries,
+			fmt.Sprintf("%s (newest %s, %s)", file.ClusterUID, file.Time.Format(time.RFC3339), size))
 	}
 	if older := len(newest) - len(entries); older > 0 {
 		entries = append(entries, fmt.Sprintf("and %d older ones", older))

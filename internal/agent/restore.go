@@ -55,7 +55,8 @@ func (a Agent) stage(ctx context.Context, files store.Store, name string, budget
 	return store.WriteFile(volume, task.StagingSnapshot, verify(file, size))
 }
 
-// install gives what etcdutl made a fresh revision, and moves it into place. Data that is already there is newer, and stays.
+// install gives what etcdutl made a fresh revision, and moves it into place.
+// Data that is already there is newer, and stays.
 func (a Agent) install() error {
 	volume, err := os.OpenRoot(a.VolumeDir)
 	if err != nil {
@@ -63,7 +64,9 @@ func (a Agent) install() error {
 	}
 	defer func() { _ = volume.Close() }()
 	if _, err = volume.Stat(task.DataDir); errors.Is(err, fs.ErrNotExist) {
-		err = a.raiseRevision(task.StagingData, func(current int64) int64 { return task.FreshRevision(current, time.Now()) })
+		err = a.raiseRevision(task.StagingData, func(current int64) int64 {
+			return task.FreshRevision(current, time.Now())
+		})
 		if err == nil {
 			err = store.Rename(volume, task.StagingData, task.DataDir)
 		}

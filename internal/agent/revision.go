@@ -31,7 +31,8 @@ func (a Agent) raiseRevision(dataDir string, next func(current int64) int64) err
 			return errors.New("it is not etcd's database")
 		}
 		newest, _ := keys.Cursor().Last()
-		current = max(decodeRevision(newest), decodeRevision(meta.Get(scheduledCompaction)), decodeRevision(meta.Get(finishedCompaction)))
+		current = max(decodeRevision(newest), decodeRevision(meta.Get(scheduledCompaction)),
+			decodeRevision(meta.Get(finishedCompaction)))
 		return nil
 	})
 	target := next(current)
@@ -45,13 +46,16 @@ func (a Agent) raiseRevision(dataDir string, next func(current int64) int64) err
 	return withDatabase(path, false, func(tx *bbolt.Tx) error {
 		// etcd takes its revision from the newest key, and finishes a scheduled compaction as it starts.
 		revision := encodeRevision(target)
-		return errors.Join(tx.Bucket(keyBucket).Put(revision, []byte{}), tx.Bucket(metaBucket).Put(scheduledCompaction, revision))
+		return errors.Join(tx.Bucket(keyBucket).Put(revision, []byte{}),
+			tx.Bucket(metaBucket).Put(scheduledCompaction, revision))
 	})
 }
 
 // withDatabase runs one transaction. Opening a database for writing reads all of it, so that is done only if needed.
 func withDatabase(path string, readOnly bool, work func(*bbolt.Tx) error) error {
-	options := &bbolt.Options{ReadOnly: readOnly, Timeout: time.Minute, NoFreelistSync: true, FreelistType: bbolt.FreelistMapType}
+	options := &bbolt.Options{
+		ReadOnly: readOnly, Timeout: time.Minute, NoFreelistSync: true, FreelistType: bbolt.FreelistMapType,
+	}
 	db, err := bbolt.Open(path, 0o600, options)
 	if err == nil {
 		transact := db.Update

@@ -16,7 +16,8 @@ import (
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
-// runIn starts a member in a folder of the agent's volume, writes a key, stops it, and returns the revision of that write.
+// runIn starts a member in a folder of the agent's volume, writes a key, stops it, and returns the revision of that
+// write.
 func runIn(t *testing.T, agent Agent, folder string, snapshotCount uint64, check func(*clientv3.Client)) int64 {
 	member := etcdtest.New(t, "a")
 	member.Config.Dir, member.Config.SnapshotCount = filepath.Join(agent.VolumeDir, folder), snapshotCount
@@ -36,7 +37,8 @@ func TestTheRevisionIsRaisedOnceAndWatchersStartAfresh(t *testing.T) {
 		must.Do(agent.raiseSurvivor(5000))
 		got := runIn(t, agent, task.DataDir, 1000, func(client *clientv3.Client) {
 			event := <-client.Watch(t.Context(), "lost", clientv3.WithRev(before+10))
-			if !errors.Is(event.Err(), rpctypes.ErrCompacted) || must.Get(client.Get(t.Context(), "", clientv3.WithPrefix())).Count != 1 {
+			if !errors.Is(event.Err(), rpctypes.ErrCompacted) ||
+				must.Get(client.Get(t.Context(), "", clientv3.WithPrefix())).Count != 1 {
 				t.Errorf("a watch from a lost revision got %+v", event)
 			}
 		})
@@ -66,7 +68,8 @@ func TestALaterRestoreStartsAboveAllThatAnEarlierOneGaveOut(t *testing.T) {
 	first := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	for _, snapshot := range []int64{1, 2_000_000_000, task.FreshRevision(1, first.Add(-time.Minute)), 1 << 55} {
 		start := task.FreshRevision(snapshot, first)
-		if again := task.FreshRevision(snapshot, first.Add(time.Minute)); start <= snapshot || again <= start+60*50_000 {
+		again := task.FreshRevision(snapshot, first.Add(time.Minute))
+		if start <= snapshot || again <= start+60*50_000 {
 			t.Errorf("from %d: %d, and a minute later %d", snapshot, start, again)
 		}
 	}

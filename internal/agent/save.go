@@ -59,7 +59,8 @@ func inspect(ctx context.Context, files store.Store, name string) (v1alpha1.Arti
 }
 
 func (a Agent) stream(ctx context.Context, endpoint string, files store.Store, name string) (v1alpha1.Artifact, error) {
-	conn, err := a.dial(endpoint, grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window), grpc.WithReadBufferSize(1<<20))
+	conn, err := a.dial(endpoint, grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
+		grpc.WithReadBufferSize(1<<20))
 	if err != nil {
 		return v1alpha1.Artifact{}, err
 	}
@@ -68,7 +69,8 @@ func (a Agent) stream(ctx context.Context, endpoint string, files store.Store, n
 	// One connection means one member, and after a linearizable read it has every acknowledged write.
 	readCtx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	read, err := pb.NewKVClient(conn).Range(readCtx, &pb.RangeRequest{Key: []byte{0}, CountOnly: true}, grpc.WaitForReady(true))
+	read, err := pb.NewKVClient(conn).Range(readCtx, &pb.RangeRequest{Key: []byte{0}, CountOnly: true},
+		grpc.WaitForReady(true))
 	if err != nil {
 		return v1alpha1.Artifact{}, fmt.Errorf("etcd does not answer: %w", err)
 	}
@@ -83,7 +85,9 @@ func (a Agent) stream(ctx context.Context, endpoint string, files store.Store, n
 	size := int64(len(first.Blob)) + int64(first.RemainingBytes) + sha256.Size
 	verified := verify(&chunkReader{chunks, first.Blob}, size)
 	err = files.Put(ctx, name, size, verified)
-	return v1alpha1.Artifact{SizeBytes: size, Checksum: verified.checksum(), Revision: read.GetHeader().GetRevision()}, err
+	return v1alpha1.Artifact{
+		SizeBytes: size, Checksum: verified.checksum(), Revision: read.GetHeader().GetRevision(),
+	}, err
 }
 
 type chunkReader struct {

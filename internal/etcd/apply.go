@@ -44,7 +44,9 @@ func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (e
 	case MoveLeader:
 		_, err = maintenance.MoveLeader(ctx, &pb.MoveLeaderRequest{TargetID: uint64(change.Member)})
 	case EnableDowngrade: // etcd validates as part of enabling.
-		_, err = maintenance.Downgrade(ctx, &pb.DowngradeRequest{Action: pb.DowngradeRequest_ENABLE, Version: fmt.Sprintf("3.%d", change.Version.Minor)})
+		_, err = maintenance.Downgrade(ctx, &pb.DowngradeRequest{
+			Action: pb.DowngradeRequest_ENABLE, Version: fmt.Sprintf("3.%d", change.Version.Minor),
+		})
 	case CancelDowngrade:
 		_, err = maintenance.Downgrade(ctx, &pb.DowngradeRequest{Action: pb.DowngradeRequest_CANCEL})
 	case Compact:
@@ -53,10 +55,13 @@ func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (e
 	case Recount:
 		// Members count their free pages only at the next write to disk, and a full cluster
 		// takes none. Giving a member the peer URL that it has is one, and changes nothing.
-		_, err = cluster.MemberUpdate(ctx, &pb.MemberUpdateRequest{ID: uint64(change.Member), PeerURLs: []string{change.PeerURL}})
+		_, err = cluster.MemberUpdate(ctx, &pb.MemberUpdateRequest{
+			ID: uint64(change.Member), PeerURLs: []string{change.PeerURL},
+		})
 	case Disarm:
 		_, err = maintenance.Alarm(ctx, &pb.AlarmRequest{
-			Action: pb.AlarmRequest_DEACTIVATE, MemberID: uint64(change.Alarm.Member), Alarm: pb.AlarmType(pb.AlarmType_value[string(change.Alarm.Kind)]),
+			Action: pb.AlarmRequest_DEACTIVATE, MemberID: uint64(change.Alarm.Member),
+			Alarm: pb.AlarmType(pb.AlarmType_value[string(change.Alarm.Kind)]),
 		})
 	case EnableAuth:
 		err = enableAuth(ctx, pb.NewAuthClient(conn), change.Password)
@@ -80,7 +85,8 @@ func enableAuth(ctx context.Context, auth pb.AuthClient, password string) error 
 	if err != nil {
 		return err
 	}
-	if _, err := auth.RoleAdd(ctx, &pb.AuthRoleAddRequest{Name: root}); unless(err, rpctypes.ErrRoleAlreadyExist) != nil {
+	_, err = auth.RoleAdd(ctx, &pb.AuthRoleAddRequest{Name: root})
+	if unless(err, rpctypes.ErrRoleAlreadyExist) != nil {
 		return err
 	}
 	if _, err := auth.UserGrantRole(ctx, &pb.AuthUserGrantRoleRequest{User: root, Role: root}); err != nil {

@@ -61,7 +61,8 @@ func ask(ctx context.Context, endpoint Endpoint, link *link) answer {
 // denied reports whether etcd has auth on, and takes the caller for no user or one without the right.
 func denied(err error) bool {
 	err = rpctypes.Error(err)
-	return errors.Is(err, rpctypes.ErrUserEmpty) || errors.Is(err, rpctypes.ErrUserNotFound) || errors.Is(err, rpctypes.ErrPermissionDenied)
+	return errors.Is(err, rpctypes.ErrUserEmpty) || errors.Is(err, rpctypes.ErrUserNotFound) ||
+		errors.Is(err, rpctypes.ErrPermissionDenied)
 }
 
 // begin starts a read that runs to its own deadline, even if the sync that began it is over. The function

@@ -42,7 +42,9 @@ func (c *cluster) await(what string, holds func(etcd.View) bool) etcd.View {
 // apply retries as the hook's next sync would.
 func (c *cluster) apply(via *etcdtest.Member, change etcd.Change) {
 	c.Helper()
-	c.await(string(change.Kind), func(etcd.View) bool { return c.client.Apply(c.Context(), c.target, via.Endpoint, change) == nil })
+	c.await(string(change.Kind), func(etcd.View) bool {
+		return c.client.Apply(c.Context(), c.target, via.Endpoint, change) == nil
+	})
 }
 
 func hasQuorum(view etcd.View) bool { return view.Quorum }
@@ -52,7 +54,8 @@ func pair(t *testing.T) (*cluster, *etcdtest.Member, *etcdtest.Member) {
 	a, b := etcdtest.New(t, "a").Start(t), etcdtest.New(t, "b")
 	c := clusterOf(t, a, b)
 	c.apply(a, etcd.Change{Kind: etcd.AddLearner, PeerURL: b.PeerURL})
-	if err := c.client.Apply(t.Context(), c.target, a.Endpoint, etcd.Change{Kind: etcd.AddLearner, PeerURL: b.PeerURL}); err == nil {
+	err := c.client.Apply(t.Context(), c.target, a.Endpoint, etcd.Change{Kind: etcd.AddLearner, PeerURL: b.PeerURL})
+	if err == nil {
 		t.Error("a repeated add must fail")
 	}
 	for _, m := range c.await("quorum", hasQuorum).Members {
@@ -60,7 +63,8 @@ func pair(t *testing.T) (*cluster, *etcdtest.Member, *etcdtest.Member) {
 			t.Errorf("before the joiner starts: %+v", m)
 		}
 	}
-	b.Config.InitialCluster, b.Config.ClusterState = a.Config.InitialCluster+","+b.Config.InitialCluster, embed.ClusterStateFlagExisting
+	b.Config.InitialCluster, b.Config.ClusterState = a.Config.InitialCluster+","+b.Config.InitialCluster,
+		embed.ClusterStateFlagExisting
 	b.Start(t)
 	view := c.await("the learner's answer", func(v etcd.View) bool { return len(v.Reports) == 2 })
 	c.apply(a, etcd.Change{Kind: etcd.Promote, Member: view.Reports["b"].ID})
@@ -70,7 +74,10 @@ func pair(t *testing.T) (*cluster, *etcdtest.Member, *etcdtest.Member) {
 func TestMembershipChanges(t *testing.T) {
 	t.Parallel()
 	c, a, b := pair(t)
-	if err := c.client.Apply(t.Context(), c.target, a.Endpoint, etcd.Change{Kind: etcd.AddLearner, PeerURL: "http://127.0.0.1:1"}); !errors.Is(err, etcd.ErrTooSoon) {
+	err := c.client.Apply(t.Context(), c.target, a.Endpoint, etcd.Change{
+		Kind: etcd.AddLearner, PeerURL: "http://127.0.0.1:1",
+	})
+	if !errors.Is(err, etcd.ErrTooSoon) {
 		t.Errorf("an add right after a join: %v", err)
 	}
 	heir := etcd.ID(b.Server.MemberID())
@@ -107,7 +114,8 @@ func TestAMemberThatNamesALeaderMayNotServe(t *testing.T) {
 	c, a, b := pair(t)
 	c.target.Endpoints[1].MetricsAddress = b.Config.ListenMetricsUrls[0].Host
 	c.await("both to serve", func(v etcd.View) bool {
-		return v.Reports["a"].Serves && v.Reports["b"].Serves && v.Metrics["b"] != nil && slices.Contains(v.Metrics["b"].Peers, v.Reports["a"].ID)
+		return v.Reports["a"].Serves && v.Reports["b"].Serves && v.Metrics["b"] != nil &&
+			slices.Contains(v.Metrics["b"].Peers, v.Reports["a"].ID)
 	})
 	disk := b.Server.Backend().BatchTx()
 	disk.Lock() // It can apply nothing more.
@@ -115,7 +123,9 @@ func TestAMemberThatNamesALeaderMayNotServe(t *testing.T) {
 	if _, err := a.Client().Put(t.Context(), "k", "v"); err != nil {
 		t.Fatal(err)
 	}
-	c.await("only the leader to serve", func(v etcd.View) bool { return v.Quorum && v.Reports["b"].Leader != 0 && !v.Reports["b"].Serves })
+	c.await("only the leader to serve", func(v etcd.View) bool {
+		return v.Quorum && v.Reports["b"].Leader != 0 && !v.Reports["b"].Serves
+	})
 }
 
 func TestTellsAuthFromSilence(t *testing.T) {
@@ -149,7 +159,8 @@ func TestASilentMemberDoesNotHideTheOthers(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = hole.Close() }()
-	c := clusterOf(t, &etcdtest.Member{Endpoint: etcd.Endpoint{Name: "silent", Address: hole.Addr().String()}}, etcdtest.New(t, "a").Start(t))
+	c := clusterOf(t, &etcdtest.Member{Endpoint: etcd.Endpoint{Name: "silent", Address: hole.Addr().String()}},
+		etcdtest.New(t, "a").Start(t))
 	for range 2 { // That holds both before and after it is known to be silent.
 		if view := c.await("quorum", hasQuorum); len(view.Reports) != 1 {
 			t.Errorf("got %+v", view)
@@ -164,7 +175,8 @@ func TestAlarmsAndCompaction(t *testing.T) {
 	if _, err := a.Client().Put(t.Context(), "k", "v"); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := a.Server.Alarm(t.Context(), &pb.AlarmRequest{Action: pb.AlarmRequest_ACTIVATE, MemberID: uint64(alarm.Member), Alarm: pb.AlarmType_NOSPACE}); err != nil {
+	if _, err := a.Server.Alarm(t.Context(), &pb.AlarmRequest{Action: pb.AlarmRequest_ACTIVATE,
+		MemberID: uint64(alarm.Member), Alarm: pb.AlarmType_NOSPACE}); err != nil {
 		t.Fatal(err)
 	}
 	view := c.await("the alarm", func(v etcd.View) bool { return len(v.Alarms) == 1 && v.Alarms[0] == alarm })
@@ -191,7 +203,8 @@ func TestTLSAndAuth(t *testing.T) {
 	for _, password := range []string{"first", "second"} {
 		c.apply(a, etcd.Change{Kind: etcd.EnableAuth, Password: password})
 		revision, err := store.CheckPassword("root", password)
-		if c.apply(a, etcd.Change{Kind: etcd.EnableAuth, Password: password}); err != nil || store.Revision() != revision {
+		if c.apply(a, etcd.Change{Kind: etcd.EnableAuth, Password: password}); err != nil ||
+			store.Revision() != revision {
 			t.Errorf("setting %q twice: %v, and auth revisions %d and %d", password, err, revision, store.Revision())
 		}
 	}

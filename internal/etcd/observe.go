@@ -16,7 +16,8 @@ func (c *Client) Observe(ctx context.Context, target Target) View {
 	var answers []answer
 	for _, a := range c.askAll(ctx, target) {
 		view.Denied = view.Denied || a.denied
-		ofAnotherCluster := a.status != nil && target.ClusterID != "" && target.ClusterID != ID(a.status.GetHeader().GetClusterId()).String()
+		ofAnotherCluster := a.status != nil && target.ClusterID != "" &&
+			target.ClusterID != ID(a.status.GetHeader().GetClusterId()).String()
 		if a.metrics != nil && !ofAnotherCluster {
 			view.Metrics[a.endpoint.Name] = a.metrics
 		}

@@ -65,7 +65,8 @@ func (c *Client) link(target Target, endpoint Endpoint) (*link, error) {
 		}
 		_ = old.Close()
 	}
-	conn, err := Dial(endpoint.Address, endpoint.Host, target.TLS, grpc.WithReadBufferSize(4<<10), grpc.WithWriteBufferSize(4<<10))
+	conn, err := Dial(endpoint.Address, endpoint.Host, target.TLS, grpc.WithReadBufferSize(4<<10),
+		grpc.WithWriteBufferSize(4<<10))
 	if err != nil {
 		delete(c.links, key)
 		return nil, err
@@ -81,7 +82,9 @@ func (c *Client) link(target Target, endpoint Endpoint) (*link, error) {
 
 // evictOldest hands the least recently used link to its timer, which leaves a read that is under way the time to end.
 func (c *Client) evictOldest() {
-	oldest := slices.MinFunc(slices.Collect(maps.Keys(c.links)), func(a, b linkKey) int { return c.links[a].used.Compare(c.links[b].used) })
+	oldest := slices.MinFunc(slices.Collect(maps.Keys(c.links)), func(a, b linkKey) int {
+		return c.links[a].used.Compare(c.links[b].used)
+	})
 	c.links[oldest].expiry.Reset(2*readTimeout - time.Since(c.links[oldest].used))
 	delete(c.links, oldest)
 }
@@ -105,7 +108,8 @@ func Dial(address, host string, creds *Credentials, options ...grpc.DialOption) 
 		}
 		transport = credentials.NewTLS(config)
 	}
-	return grpc.NewClient("passthrough:///"+address, append(options, grpc.WithTransportCredentials(transport), grpc.WithNoProxy())...)
+	return grpc.NewClient("passthrough:///"+address,
+		append(options, grpc.WithTransportCredentials(transport), grpc.WithNoProxy())...)
 }
 
 func (c *Credentials) tlsConfig(host string) (*tls.Config, error) {

@@ -45,7 +45,8 @@ func (s *Schema) suggest(path string) string {
 		return "remove it"
 	}
 	distance := func(name string) int { return levenshtein.ComputeDistance(strings.ToLower(name), typed) }
-	if nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) }); distance(nearest) <= max(2, len(typed)/3) {
+	nearest := slices.MinFunc(names, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) <= max(2, len(typed)/3) {
 		return "did you mean " + nearest + "?"
 	}
 	return "the fields here are " + strings.Join(names, ", ")

@@ -56,12 +56,16 @@ func meantAsCluster(object unstructured.Unstructured) bool {
 	if kind == v1alpha1.KindMember || kind == v1alpha1.KindSnapshot {
 		return false
 	}
-	return strings.EqualFold(kind, v1alpha1.KindCluster) || strings.HasPrefix(object.GetAPIVersion(), v1alpha1.Group+"/")
+	return strings.EqualFold(kind, v1alpha1.KindCluster) ||
+		strings.HasPrefix(object.GetAPIVersion(), v1alpha1.Group+"/")
 }
 
 func admit(schema *Schema, object unstructured.Unstructured, namespace string) (*v1alpha1.EtcdCluster, []string) {
 	if object.GetAPIVersion() != v1alpha1.APIVersion || object.GetKind() != v1alpha1.KindCluster {
-		return nil, []string{fmt.Sprintf("it has apiVersion %q and kind %q; use %s and %s", object.GetAPIVersion(), object.GetKind(), v1alpha1.APIVersion, v1alpha1.KindCluster)}
+		return nil, []string{
+			fmt.Sprintf("it has apiVersion %q and kind %q; use %s and %s", object.GetAPIVersion(), object.GetKind(),
+				v1alpha1.APIVersion, v1alpha1.KindCluster),
+		}
 	}
 	if object.GetName() == "" {
 		return nil, []string{"metadata.name: is required, and must be text"}

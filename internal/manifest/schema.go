@@ -37,7 +37,8 @@ func LoadSchema(resource string) (*Schema, error) {
 		return nil, err
 	}
 	var props apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(crd.Spec.Versions[0].Schema.OpenAPIV3Schema, &props, nil); err != nil {
+	convert := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps
+	if err := convert(crd.Spec.Versions[0].Schema.OpenAPIV3Schema, &props, nil); err != nil {
 		return nil, err
 	}
 	s := &Schema{}
@@ -52,8 +53,10 @@ func LoadSchema(resource string) (*Schema, error) {
 // Admit defaults an object in place, and returns what the API server would refuse it for. old is nil on create.
 func (s *Schema) Admit(object, old map[string]any) []string {
 	var faults []string
-	unknown := pruning.PruneWithOptions(object, s.Structural, true, schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
-	invalidMeta, unknownMeta := objectmeta.CoerceWithOptions(nil, object, s.Structural, true, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	unknown := pruning.PruneWithOptions(object, s.Structural, true,
+		schema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	invalidMeta, unknownMeta := objectmeta.CoerceWithOptions(nil, object, s.Structural, true,
+		objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
 	for _, path := range append(unknown, unknownMeta...) {
 		faults = append(faults, fmt.Sprintf("%s: unknown field; %s", path, s.suggest(path)))
 	}
@@ -69,7 +72,8 @@ func (s *Schema) Admit(object, old map[string]any) []string {
 		if old != nil {
 			before = old
 		}
-		errs, _ = s.rules.Validate(context.Background(), nil, s.Structural, object, before, celconfig.RuntimeCELCostBudget)
+		errs, _ = s.rules.Validate(context.Background(), nil, s.Structural, object, before,
+			celconfig.RuntimeCELCostBudget)
 	}
 	for _, err := range errs {
 		faults = append(faults, explain(err))

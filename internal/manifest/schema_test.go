@@ -19,7 +19,8 @@ func cluster(name, spec, rest string) string {
 	if !strings.Contains(spec, "version:") {
 		spec += ", version: 3.6.17"
 	}
-	return "{apiVersion: etcdhook.io/v1alpha1, kind: EtcdCluster, metadata: {name: " + name + "}, spec: {" + strings.TrimPrefix(spec, ", ") + "}, " + rest + "}"
+	return "{apiVersion: etcdhook.io/v1alpha1, kind: EtcdCluster, metadata: {name: " + name + "}, spec: {" +
+		strings.TrimPrefix(spec, ", ") + "}, " + rest + "}"
 }
 
 func TestTheCRDsRules(t *testing.T) {
@@ -38,7 +39,8 @@ func TestTheCRDsRules(t *testing.T) {
 	const restore = "bootstrap: {restore: {source: {pvc: {claimName: a, subPath: b}}}}"
 	const growing = "recovery: {survivor: a, phase: Growing, step: 3, firstNewMember: 3, "
 	// stored breaks every rule that is newer than the first release.
-	const stored = "version: 3.6.2, storage: {size: 256Mi}, options: {quotaBackendBytes: 134217728}, tls: {extraSANs: [a..b]}, " +
+	const stored = "version: 3.6.2, storage: {size: 256Mi}, options: {quotaBackendBytes: 134217728}, tls: " +
+		"{extraSANs: [a..b]}, " +
 		"resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}"
 
 	for _, c := range []struct{ before, after, want string }{
@@ -50,19 +52,34 @@ func TestTheCRDsRules(t *testing.T) {
 		{"", spec("version: v3.6.5"), "3.6.6 or later"},
 		{spec(""), spec("version: 3.6.2"), "3.6.6 or later"},
 		{spec("version: 3.5.18"), spec("version: 3.5.25"), ""},
-		{"", spec("resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}"), "requests.memory is above limits.memory"},
-		{spec(""), spec("taskResources: {requests: {cpu: 2}, limits: {cpu: 500m}}"), "requests.cpu is above limits.cpu"},
-		{spec("resources: {limits: {cpu: 1}}"), spec("resources: {requests: {cpu: 2}, limits: {cpu: 1}}"), "requests.cpu is above"},
+		{
+			"", spec("resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}"),
+			"requests.memory is above limits.memory",
+		},
+		{
+			spec(""), spec("taskResources: {requests: {cpu: 2}, limits: {cpu: 500m}}"),
+			"requests.cpu is above limits.cpu",
+		},
+		{
+			spec("resources: {limits: {cpu: 1}}"), spec("resources: {requests: {cpu: 2}, limits: {cpu: 1}}"),
+			"requests.cpu is above",
+		},
 		{"", spec("resources: {requests: {memory: 1Gi, cpu: 2}, limits: {memory: 1024Mi}}"), ""},
 		{"", spec("tls: {extraSANs: [a.example.com, '*.etcd..example.com']}"), "*.etcd..example.com is no DNS name"},
 		{spec("tls: {extraSANs: [a]}"), spec("tls: {extraSANs: [a, ':::']}"), "::: is no DNS name or IP address"},
 		{"", spec("tls: {extraSANs: ['*.example.com', '::1', 127.0.0.1]}"), ""},
 		{"", spec("storage: {size: 1Gi}, options: {quotaBackendBytes: 400000000}"), "at least 1147Mi"},
-		{spec("storage: {size: 1Gi}"), spec("storage: {size: 1Gi}, options: {quotaBackendBytes: 400000000}"), "at least 1147Mi"},
+		{
+			spec("storage: {size: 1Gi}"), spec("storage: {size: 1Gi}, options: {quotaBackendBytes: 400000000}"),
+			"at least 1147Mi",
+		},
 		{spec(""), spec("storage: {size: 256Mi}"), "at least 1Gi"},
 		{spec("storage: {size: 256Mi}"), spec("storage: {size: 512Mi}"), ""},
 		{spec(stored), cluster("demo", stored+", replicas: 5", "status: {clusterID: a}"), ""},
-		{"", spec("bootstrap: {restore: {clusterID: a, source: {pvc: {claimName: a, subPath: b}}}}"), "set latest to true"},
+		{
+			"", spec("bootstrap: {restore: {clusterID: a, source: {pvc: {claimName: a, subPath: b}}}}"),
+			"set latest to true",
+		},
 		{status(growing + "revision: 5}"), status(growing + "revision: 6}"), "only moves forward"},
 		{"", spec("replicas: 10"), "spec.replicas: should be less than or equal to 9"},
 		{"", spec("replcas: 3"), "spec.replcas: unknown field; did you mean replicas?"},
@@ -70,8 +87,14 @@ func TestTheCRDsRules(t *testing.T) {
 		{"", spec("storage: {className: a}"), "the fields here are medium, size"},
 		{"", cluster("kube-system", "", ""), "must not be kube-system"},
 		{"", cluster("a.b", "", ""), "at most 40 lower-case"},
-		{"", spec("additionalMetadata: {labels: {enabled: true}}"), "labels.enabled: must be text, but YAML reads it as boolean; put it in quotes"},
-		{"", spec("additionalMetadata: {members: {annotations: {metacontroller.k8s.io/x: a}}}"), "metacontroller.k8s.io/x is reserved"},
+		{
+			"", spec("additionalMetadata: {labels: {enabled: true}}"),
+			"labels.enabled: must be text, but YAML reads it as boolean; put it in quotes",
+		},
+		{
+			"", spec("additionalMetadata: {members: {annotations: {metacontroller.k8s.io/x: a}}}"),
+			"metacontroller.k8s.io/x is reserved",
+		},
 		{"", spec("additionalMetadata: {labels: {a/b/c: d}}"), "a/b/c is malformed"},
 		{"", spec("storage: {medium: Memory}, replicas: 1"), "needs 3 or more replicas"},
 		{"", spec("storage: {size: 10}"), "at least 1Gi"},
@@ -79,16 +102,28 @@ func TestTheCRDsRules(t *testing.T) {
 		{"", spec("options: {quotaBackendBytes: 6000000000}"), "at least 11829Mi"},
 		{"", spec("options: {heartbeatInterval: 500}"), "at least 5 times"},
 		{"", spec("options: {autoCompactionMode: revision}"), "a number of revisions"},
-		{"", spec("options: {autoCompactionRetention: '1h --force-new-cluster'}"), "autoCompactionRetention: should match"},
+		{
+			"", spec("options: {autoCompactionRetention: '1h --force-new-cluster'}"),
+			"autoCompactionRetention: should match",
+		},
 		{"", spec("imageRepository: 'etcd:v3.6.17'"), "no tag or digest"},
 		{"", spec("imageRepository: 'localhost:5000/etcd'"), ""},
-		{"", spec("tls: {disabled: true}, auth: {enabled: true, rootCredentialsSecretRef: {name: a}}"), "auth needs TLS"},
+		{
+			"", spec("tls: {disabled: true}, auth: {enabled: true, rootCredentialsSecretRef: {name: a}}"),
+			"auth needs TLS",
+		},
 		{"", spec("auth: {enabled: true, rootCredentialsSecretRef: {name: other/a}}"), "name: should match"},
 		{"", spec("replaceUnschedulableAfter: 1d"), "must be a duration"},
 		{"", spec("backup: {schedule: hourly, destination: {pvc: {claimName: a}}}"), "five cron fields"},
 		{"", spec("backup: {schedule: '@daily', destination: {}}"), "exactly one of s3 and pvc"},
-		{"", spec("backup: {schedule: '@daily', destination: {pvc: {claimName: a, subPath: ../b}}}"), "must not contain .."},
-		{"", spec("backup: {schedule: '@daily', destination: {s3: {bucket: abc, endpoint: 'https://k:s@localhost'}}}"), "no path or credentials"},
+		{
+			"", spec("backup: {schedule: '@daily', destination: {pvc: {claimName: a, subPath: ../b}}}"),
+			"must not contain ..",
+		},
+		{
+			"", spec("backup: {schedule: '@daily', destination: {s3: {bucket: abc, endpoint: " +
+				"'https://k:s@localhost'}}}"), "no path or credentials",
+		},
 		{spec(""), spec("tls: {disabled: true}"), "TLS cannot be turned on or off"},
 		{spec("tls: {disabled: true}"), spec(""), "TLS cannot be turned on or off"},
 		{spec(""), spec("storage: {medium: Memory}"), "medium cannot change"},
@@ -99,7 +134,10 @@ func TestTheCRDsRules(t *testing.T) {
 		{status("founders: [demo-0]"), status("founders: [demo-0, demo-1]"), "founders is written once"},
 		{status("clusterID: a"), status(""), "clusterID is written once"},
 		{status("nextMember: 4"), status("nextMember: 3"), "nextMember only rises"},
-		{status("recovery: {survivor: a, phase: Growing, step: 3, firstNewMember: 3}"), status("recovery: {survivor: a, phase: Rebuilding, step: 2, firstNewMember: 3}"), "only moves forward"},
+		{
+			status("recovery: {survivor: a, phase: Growing, step: 3, firstNewMember: 3}"),
+			status("recovery: {survivor: a, phase: Rebuilding, step: 2, firstNewMember: 3}"), "only moves forward",
+		},
 	} {
 		var old map[string]any
 		if c.before != "" {
@@ -112,11 +150,16 @@ func TestTheCRDsRules(t *testing.T) {
 }
 
 func TestTheHooksDefaultsAreTheCRDs(t *testing.T) {
-	clusters, err := Read(strings.NewReader(cluster("demo", "backup: {schedule: '@daily', destination: {pvc: {claimName: a}}}", "")), "default")
+	clusters, err := Read(strings.NewReader(cluster("demo",
+		"backup: {schedule: '@daily', destination: {pvc: {claimName: a}}}", "")), "default")
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := v1alpha1.ClusterSpec{Version: "3.6.17", Backup: &v1alpha1.Backup{Schedule: "@daily", Destination: clusters[0].Spec.Backup.Destination}}
+	want := v1alpha1.ClusterSpec{
+		Version: "3.6.17", Backup: &v1alpha1.Backup{
+			Schedule: "@daily", Destination: clusters[0].Spec.Backup.Destination,
+		},
+	}
 	want.Default()
 	if diff := cmp.Diff(want, clusters[0].Spec); diff != "" {
 		t.Error(diff)
@@ -131,8 +174,11 @@ func TestTheAPIServerAcceptsTheCRDs(t *testing.T) {
 		data, err := deploy.Files.ReadFile("chart/files/etcdhook.io_" + resource + ".yaml")
 		err = errors.Join(err, utilyaml.Unmarshal(data, &stored))
 		apiextensionsv1.SetDefaults_CustomResourceDefinition(&stored)
-		err = errors.Join(err, apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&stored, &crd, nil))
-		if err := errors.Join(err, crdvalidation.ValidateCustomResourceDefinition(t.Context(), &crd).ToAggregate()); err != nil {
+		err = errors.Join(err,
+			apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&stored, &crd,
+				nil))
+		if err := errors.Join(err,
+			crdvalidation.ValidateCustomResourceDefinition(t.Context(), &crd).ToAggregate()); err != nil {
 			t.Errorf("%s: %v", resource, err)
 		}
 	}

@@ -31,7 +31,8 @@ type Authority struct {
 
 // SelfIssued reports whether a CA certificate came from NewAuthority, with this name.
 func SelfIssued(cert *x509.Certificate, name string) bool {
-	return slices.Equal(cert.Subject.Organization, []string{organization}) && strings.HasPrefix(cert.Subject.CommonName, name+" ")
+	return slices.Equal(cert.Subject.Organization, []string{organization}) &&
+		strings.HasPrefix(cert.Subject.CommonName, name+" ")
 }
 
 // NewAuthority makes a CA that also trusts the retired ones.
@@ -138,5 +139,7 @@ func issue(template *x509.Certificate, signer *Pair) (*Pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pair{Chain: Bundle{cert}, KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}), key: key}, nil
+	return &Pair{
+		Chain: Bundle{cert}, KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}), key: key,
+	}, nil
 }

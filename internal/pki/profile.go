@@ -47,7 +47,8 @@ func (p Profile) Check(pair *Pair, now time.Time) error {
 		}
 	}
 	for _, usage := range p.usages() {
-		if len(leaf.ExtKeyUsage) == 0 || slices.Contains(leaf.ExtKeyUsage, usage) || slices.Contains(leaf.ExtKeyUsage, x509.ExtKeyUsageAny) {
+		if len(leaf.ExtKeyUsage) == 0 || slices.Contains(leaf.ExtKeyUsage, usage) ||
+			slices.Contains(leaf.ExtKeyUsage, x509.ExtKeyUsageAny) {
 			continue
 		}
 		if usage == x509.ExtKeyUsageServerAuth {

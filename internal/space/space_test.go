@@ -10,7 +10,8 @@ func TestTheWorstCaseFitsEveryAcceptedSize(t *testing.T) {
 	const file = 64_000_000
 	for volume := int64(MinVolume); volume < 1<<40; volume += volume / 7 {
 		for _, options := range []v1alpha1.Options{
-			{}, {QuotaBackendBytes: 1 << 20}, {QuotaBackendBytes: (volume - Reserved) / 2}, {SnapshotCount: 1_000_000}, {MaxRequestBytes: 10 << 20},
+			{}, {QuotaBackendBytes: 1 << 20}, {QuotaBackendBytes: (volume - Reserved) / 2},
+			{SnapshotCount: 1_000_000}, {MaxRequestBytes: 10 << 20},
 		} {
 			spec := &v1alpha1.ClusterSpec{PodInputs: v1alpha1.PodInputs{Options: options}}
 			budget := For(spec, volume)
@@ -31,7 +32,10 @@ func TestTheRemedyIsEnough(t *testing.T) {
 	}{
 		{Budget{}, 400 << 20, "set storage.size to at least 2Gi"},
 		{Budget{}, 2 << 30, "set options.quotaBackendBytes to at least 3221225472, and storage.size to at least 7Gi"},
-		{Budget{FixedQuota: true}, 20 << 20, "set options.quotaBackendBytes to at least 31457280, and storage.size to at least 1Gi"},
+		{
+			Budget{FixedQuota: true}, 20 << 20,
+			"set options.quotaBackendBytes to at least 31457280, and storage.size to at least 1Gi",
+		},
 	} {
 		if got := c.budget.Remedy(c.size); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)

@@ -49,7 +49,8 @@ func bucketOver(transport *http.Transport, location *v1alpha1.S3Location, getenv
 	} else {
 		// A Secret that was made from a file ends in a newline, and no key has one.
 		key := func(variable string) string { return strings.TrimSpace(getenv(variable)) }
-		options.Creds = credentials.NewStaticV4(key(task.AccessKeyID), key(task.SecretAccessKey), key(task.SessionToken))
+		options.Creds = credentials.NewStaticV4(key(task.AccessKeyID), key(task.SecretAccessKey),
+			key(task.SessionToken))
 	}
 	if ca := getenv(task.S3CA); ca != "" && options.Secure {
 		transport.TLSClientConfig.RootCAs = x509.NewCertPool()

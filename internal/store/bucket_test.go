@@ -233,7 +233,8 @@ func TestABadStreamNeverBecomesAFile(t *testing.T) {
 			server := &fakeS3{corrupt: c.corrupt}
 			err := server.open(t, v1alpha1.S3Location{Endpoint: googleEndpoint}).Put(t.Context(), "file", size, c.data)
 			if err == nil || !strings.Contains(err.Error(), c.cause) || server.visible || server.unclosed {
-				t.Errorf("%d bytes, %s: visible %t, parts left %t: %v", size, name, server.visible, server.unclosed, err)
+				t.Errorf("%d bytes, %s: visible %t, parts left %t: %v", size, name, server.visible,
+					server.unclosed, err)
 			}
 		}
 	}

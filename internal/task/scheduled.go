@@ -17,7 +17,8 @@ type Scheduled struct {
 	ClusterUID string
 }
 
-// Name returns the file's base name. Names sort by time. No object's name has an underscore, so no manual snapshot matches.
+// Name returns the file's base name. Names sort by time.
+// No object's name has an underscore, so no manual snapshot matches.
 func (s Scheduled) Name() string {
 	return "scheduled_" + s.Time.UTC().Format(timeInName) + "_" + s.ClusterUID + ".db"
 }

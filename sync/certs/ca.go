@@ -41,10 +41,13 @@ func (p *planner) planCA() (*pki.Authority, error) {
 		if !slices.Contains(dropped, fingerprint) {
 			return nil, p.writeCA(ca.Rotate(name, p.now))
 		}
-		p.report(message.Problemf("InvalidRequest", "The CA is not rotated, because %s names it too, and would drop it before applications have the new one. "+
-			"Run: kubectl -n %s annotate etcdcluster %s %[1]s-", v1alpha1.RequestDropCA, p.Names.Namespace, p.Names.Cluster))
+		p.report(message.Problemf("InvalidRequest", "The CA is not rotated, because %s names it too, "+
+			"and would drop it before applications have the new one. "+
+			"Run: kubectl -n %s annotate etcdcluster %s %[1]s-",
+			v1alpha1.RequestDropCA, p.Names.Namespace, p.Names.Cluster))
 	}
-	if trimmed := ca.Drop(dropped); len(trimmed.Signer.Chain) < len(signer.Chain) && !p.strandsMember(dropped, fingerprint) {
+	trimmed := ca.Drop(dropped)
+	if len(trimmed.Signer.Chain) < len(signer.Chain) && !p.strandsMember(dropped, fingerprint) {
 		return nil, p.writeCA(trimmed, nil)
 	}
 	if signer.Leaf().NotAfter.Before(p.now.AddDate(1, 0, 0)) {
@@ -69,9 +72,10 @@ func (p *planner) writeCA(ca *pki.Authority, err error) error {
 // certificates only through their cross certificates, which go with the CA that is dropped.
 func (p *planner) strandsMember(dropped []string, signer string) bool {
 	return slices.ContainsFunc(p.Trusts, func(t record.Trust) bool {
-		return slices.ContainsFunc([]naming.SecretRole{naming.ServerSecret, naming.PeerSecret}, func(port naming.SecretRole) bool {
+		stranded := func(port naming.SecretRole) bool {
 			return accepts(t, port, dropped) && !accepts(t, port, []string{signer})
-		})
+		}
+		return stranded(naming.ServerSecret) || stranded(naming.PeerSecret)
 	})
 }
 

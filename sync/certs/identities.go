@@ -39,7 +39,10 @@ func identitiesFor(names naming.Names, spec v1alpha1.TLS, auth bool) []identity 
 		return nil
 	}
 	in := func(role, verifier naming.SecretRole, profile, needs pki.Profile) identity {
-		return identity{role: role, certKey: corev1.TLSCertKey, keyKey: corev1.TLSPrivateKeyKey, verifier: verifier, profile: profile, needs: needs}
+		return identity{
+			role: role, certKey: corev1.TLSCertKey, keyKey: corev1.TLSPrivateKeyKey, verifier: verifier,
+			profile: profile, needs: needs,
+		}
 	}
 	from := func(id *identity, secret *v1alpha1.NameRef, issuer *v1alpha1.IssuerRef) {
 		if id.issuer = issuer; issuer != nil {
@@ -68,7 +71,8 @@ func identitiesFor(names naming.Names, spec v1alpha1.TLS, auth bool) []identity 
 	peer := in(naming.PeerSecret, naming.PeerSecret, peerProfile, peerProfile)
 	from(&peer, spec.Peer.SecretRef, peerIssuer)
 
-	// With no common name, a certificate is no user to etcd, and the JSON gateway accepts it. With no host, it opens no peer port.
+	// With no common name, a certificate is no user to etcd, and the JSON gateway accepts it.
+	// With no host, it opens no peer port.
 	anonymous := pki.Profile{Client: true}
 	root := in(naming.RootSecret, naming.ServerSecret, pki.Profile{CommonName: "root", Client: true}, anonymous)
 	if auth {
@@ -79,14 +83,17 @@ func identitiesFor(names naming.Names, spec v1alpha1.TLS, auth bool) []identity 
 	gateway := in(naming.ServerSecret, naming.ServerSecret, anonymous, anonymous)
 	gateway.certKey, gateway.keyKey = naming.GatewayCertKey, naming.GatewayKeyKey
 	if root.source == "" {
-		return []identity{server, gateway, peer, root, in(naming.ClientSecret, naming.ServerSecret, anonymous, anonymous)}
+		return []identity{
+			server, gateway, peer, root, in(naming.ClientSecret, naming.ServerSecret, anonymous, anonymous),
+		}
 	}
 	// Clients are the user's to certify. No CA of the hook's is let in, unless it signs the server anyway.
 	root.caSource, gateway.source = server.source, server.source
 	return []identity{server, gateway, peer, root}
 }
 
-// extraHosts sorts out the names that no certificate can be valid for. The CRD refuses those, but a stored spec may have one.
+// extraHosts sorts out the names that no certificate can be valid for.
+// The CRD refuses those, but a stored spec may have one.
 func extraHosts(spec v1alpha1.TLS) (valid, invalid []string) {
 	for _, host := range spec.ExtraSANs {
 		if pki.ValidHost(host) {

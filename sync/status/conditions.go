@@ -49,7 +49,8 @@ func judgeAvailability(s *state.State, step *plan.Step) availability {
 	case s.HasAlarm(etcd.Corrupt):
 		return is(no, "Corrupt", "The CORRUPT alarm blocks reads and writes. See the Degraded condition.")
 	case s.View.Quorum && !s.Members.Any((*state.Member).Ready):
-		return is(no, "NotReady", "etcd has quorum. Waiting for a Pod to be Ready, so that the Service has an endpoint.")
+		return is(no, "NotReady",
+			"etcd has quorum. Waiting for a Pod to be Ready, so that the Service has an endpoint.")
 	case s.View.Quorum && s.ClosedToClients:
 		return is(no, "Founding", fmt.Sprintf("etcd has quorum. Waiting for Service %s to lead to the members. %s",
 			s.ClientService(), describe.SeeEvents(s)))

@@ -78,8 +78,8 @@ func restoreProblem(s *state.State) *message.Problem {
 	if s.Restore.Trouble == "" {
 		return problemIf(state.ReasonRestoreFailed, s.Previous.RestoreFailure)
 	}
-	return message.Problemf(state.ReasonRestoreFailed, "The restore is failing, and no empty cluster will start: %s%s. "+
-		"It is retried, so correct that in place.",
+	return message.Problemf(state.ReasonRestoreFailed,
+		"The restore is failing, and no empty cluster will start: %s%s. It is retried, so correct that in place.",
 		s.Restore.Trouble, pods.DescribeBinding(s.ClaimOf(s.MemberName(0)), s.Restore.Pod))
 }
 

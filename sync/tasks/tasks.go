@@ -89,7 +89,8 @@ func (k Kind) Read(observed *children.Pod, now time.Time) Task {
 	case observed.Status.Ended(), exit != nil && !k.restartsInPlace:
 		t.Phase = Failed
 	case now.Sub(observed.CreationTimestamp) > k.deadline:
-		t.Phase, t.Trouble = Failed, cmp.Or(t.Trouble, fmt.Sprintf("it did not finish in %.0f hours", k.deadline.Hours()))
+		t.Phase = Failed
+		t.Trouble = cmp.Or(t.Trouble, fmt.Sprintf("it did not finish in %.0f hours", k.deadline.Hours()))
 	case observed.Status.Phase == corev1.PodRunning:
 		t.Phase = Running
 	default:

@@ -77,7 +77,9 @@ func write(args []string) error {
 	if err != nil {
 		return err
 	}
-	return json.NewEncoder(os.Stdout).Encode(map[string]int{"acknowledged": len(acknowledged), "lost": lost, "stallMilliseconds": int(stall.Milliseconds())})
+	return json.NewEncoder(os.Stdout).Encode(map[string]int{
+		"acknowledged": len(acknowledged), "lost": lost, "stallMilliseconds": int(stall.Milliseconds()),
+	})
 }
 
 func countLost(client *clientv3.Client, prefix string, acknowledged []string) (int, error) {
@@ -153,7 +155,8 @@ func churn(args []string) error {
 		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 		_, err := client.Put(ctx, "churn/"+strconv.Itoa(i%3), value)
 		cancel()
-		if errors.Is(err, rpctypes.ErrNoSpace) || errors.Is(err, context.DeadlineExceeded) { // Others come with any change of leader.
+		// Others come with any change of leader.
+		if errors.Is(err, rpctypes.ErrNoSpace) || errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Errorf("write %d: %w", i+1, err)
 		}
 	}
@@ -178,7 +181,8 @@ func post(args []string) error {
 	if len(args) > 3 {
 		request.Header.Set("Authorization", args[3])
 	}
-	response, err := (&http.Client{Timeout: 5 * time.Second, Transport: &http.Transport{TLSClientConfig: config}}).Do(request)
+	response, err := (&http.Client{Timeout: 5 * time.Second,
+		Transport: &http.Transport{TLSClientConfig: config}}).Do(request)
 	if err != nil {
 		return err
 	}

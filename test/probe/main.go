@@ -1,4 +1,5 @@
-// Command probe plays the other parts in the end-to-end tests, from inside the cluster: a client, a webhook, a slow link.
+// Command probe plays the other parts in the end-to-end tests, from inside the cluster: a client, a webhook, a slow
+// link.
 package main
 
 import (
@@ -7,7 +8,9 @@ import (
 )
 
 func main() {
-	commands := map[string]func(args []string) error{"write": write, "fill": fill, "churn": churn, "post": post, "webhook": webhook, "throttle": throttle}
+	commands := map[string]func(args []string) error{
+		"write": write, "fill": fill, "churn": churn, "post": post, "webhook": webhook, "throttle": throttle,
+	}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
 		fmt.Fprintln(os.Stderr, "usage: probe write|fill|churn|post|webhook|throttle ARGS")
 		os.Exit(2)

@@ -23,20 +23,25 @@ type operation struct {
 
 // webhook CERT KEY admits Pods in the way that the URL's path names.
 func webhook(args []string) error {
-	server := &http.Server{Addr: ":8443", ReadHeaderTimeout: time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var review admissionv1.AdmissionReview
-		var pod corev1.Pod
-		if json.NewDecoder(r.Body).Decode(&review) != nil || review.Request == nil || json.Unmarshal(review.Request.Object.Raw, &pod) != nil {
-			http.Error(w, "not a review of a Pod", http.StatusBadRequest)
-			return
-		}
-		review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: r.URL.Path != "/deny", Result: &metav1.Status{Message: "denied by the test"}}
-		if patch := mutation(r.URL.Path, &pod); patch != nil {
-			review.Response.Patch, _ = json.Marshal(patch)
-			review.Response.PatchType = new(admissionv1.PatchTypeJSONPatch)
-		}
-		_ = json.NewEncoder(w).Encode(review)
-	})}
+	server := &http.Server{Addr: ":8443", ReadHeaderTimeout: time.Second,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			var review admissionv1.AdmissionReview
+			var pod corev1.Pod
+			if json.NewDecoder(r.Body).Decode(&review) != nil || review.Request == nil ||
+				json.Unmarshal(review.Request.Object.Raw, &pod) != nil {
+				http.Error(w, "not a review of a Pod", http.StatusBadRequest)
+				return
+			}
+			review.Response = &admissionv1.AdmissionResponse{
+				UID: review.Request.UID, Allowed: r.URL.Path != "/deny",
+				Result: &metav1.Status{Message: "denied by the test"},
+			}
+			if patch := mutation(r.URL.Path, &pod); patch != nil {
+				review.Response.Patch, _ = json.Marshal(patch)
+				review.Response.PatchType = new(admissionv1.PatchTypeJSONPatch)
+			}
+			_ = json.NewEncoder(w).Encode(review)
+		})}
 	return server.ListenAndServeTLS(args[0], args[1])
 }
 
@@ -45,21 +50,33 @@ func mutation(path string, pod *corev1.Pod) []operation {
 	switch path {
 	case "/mesh":
 		return []operation{
-			{"replace", "/spec/containers/0/image", strings.Replace(etcd.Image, "gcr.io/etcd-development/", "quay.io/coreos/", 1)},
+			{
+				"replace", "/spec/containers/0/image",
+				strings.Replace(etcd.Image, "gcr.io/etcd-development/", "quay.io/coreos/", 1),
+			},
 			{"add", "/spec/containers/0/env/0", corev1.EnvVar{Name: "INJECTED", Value: "yes"}},
 			{"add", "/spec/containers/0", corev1.Container{
-				Name: "sidecar", Image: "busybox", ImagePullPolicy: corev1.PullIfNotPresent, SecurityContext: etcd.SecurityContext,
-				Command: []string{"sh", "-c", "trap exit TERM; sleep 3600 & wait"},
+				Name: "sidecar", Image: "busybox", ImagePullPolicy: corev1.PullIfNotPresent,
+				SecurityContext: etcd.SecurityContext,
+				Command:         []string{"sh", "-c", "trap exit TERM; sleep 3600 & wait"},
 			}},
 		}
 	case "/gate":
 		return []operation{{"add", "/spec/schedulingGates", []corev1.PodSchedulingGate{{Name: "example.com/hold"}}}}
 	case "/uid":
-		return []operation{{"add", "/spec/securityContext/runAsUser", 1000650000}, {"add", "/spec/securityContext/fsGroup", 1000650000}}
+		return []operation{
+			{
+				"add", "/spec/securityContext/runAsUser", 1000650000},
+			{"add", "/spec/securityContext/fsGroup", 1000650000},
+		}
 	case "/silent": // It accepts connections, and never answers.
 		return []operation{
 			{"replace", "/spec/containers/0/image", "busybox"},
-			{"replace", "/spec/containers/0/command", []string{"sh", "-c", "trap exit TERM; nc -ll -p 2379 -e sleep 5 & wait"}},
+			{
+				"replace", "/spec/containers/0/command", []string{
+					"sh", "-c", "trap exit TERM; nc -ll -p 2379 -e sleep 5 & wait",
+				},
+			},
 			{Op: "remove", Path: "/spec/containers/0/readinessProbe"},
 			{Op: "remove", Path: "/spec/containers/0/livenessProbe"},
 		}
@@ -68,12 +85,21 @@ func mutation(path string, pod *corev1.Pod) []operation {
 	case "/walled": // Only its own Pod reaches the client port.
 		for i, arg := range etcd.Args {
 			if strings.HasPrefix(arg, "--listen-client-urls=") {
-				return []operation{{"replace", fmt.Sprint("/spec/containers/0/args/", i), strings.Replace(arg, "0.0.0.0", "127.0.0.1", 1)}}
+				return []operation{
+					{
+						"replace", fmt.Sprint("/spec/containers/0/args/", i),
+						strings.Replace(arg, "0.0.0.0", "127.0.0.1", 1),
+					},
+				}
 			}
 		}
 	case "/no-join-helper":
 		if len(pod.Spec.InitContainers) > 0 {
-			return []operation{{"replace", "/spec/initContainers/0/imagePullPolicy", corev1.PullNever}, {"replace", "/spec/initContainers/0/image", "absent"}}
+			return []operation{
+				{
+					"replace", "/spec/initContainers/0/imagePullPolicy", corev1.PullNever},
+				{"replace", "/spec/initContainers/0/image", "absent"},
+			}
 		}
 	}
 	return nil

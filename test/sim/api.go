@@ -20,8 +20,9 @@ const (
 
 // groups has the name of each kind of child on the wire.
 var groups = map[string]string{
-	kindPod: "Pod.v1", kindClaim: "PersistentVolumeClaim.v1", kindSecret: "Secret.v1", "Service": "Service.v1", "ServiceAccount": "ServiceAccount.v1",
-	kindMember: "EtcdMember.etcdhook.io/v1alpha1", kindBudget: "PodDisruptionBudget.policy/v1",
+	kindPod: "Pod.v1", kindClaim: "PersistentVolumeClaim.v1", kindSecret: "Secret.v1", "Service": "Service.v1",
+	"ServiceAccount": "ServiceAccount.v1",
+	kindMember:       "EtcdMember.etcdhook.io/v1alpha1", kindBudget: "PodDisruptionBudget.policy/v1",
 }
 
 var childKinds = sorted(groups)
@@ -98,10 +99,13 @@ func (w *World) create(kind, name string, object tree) bool {
 		kind == kindSecret && object["stringData"] == nil {
 		return false
 	}
-	object = with(with(object, "uid-"+strconv.Itoa(w.api.version), "metadata", "uid"), w.timestamp(), "metadata", "creationTimestamp")
+	object = with(with(object, "uid-"+strconv.Itoa(w.api.version), "metadata", "uid"), w.timestamp(), "metadata",
+		"creationTimestamp")
 	switch kind {
 	case kindPod:
-		tolerations := append(slices.Clone(get[[]any](object, "spec", "tolerations")), tree{"key": "node.kubernetes.io/not-ready", "operator": "Exists"})
+		tolerations := append(slices.Clone(get[[]any](object, "spec", "tolerations")), tree{
+			"key": "node.kubernetes.io/not-ready", "operator": "Exists",
+		})
 		object = with(with(object, tolerations, "spec", "tolerations"), "ClusterFirst", "spec", "dnsPolicy")
 		w.pods[name] = &pod{name: name}
 	case kindClaim:
@@ -119,9 +123,11 @@ func (w *World) update(kind, name string, seen *stored, object tree) bool {
 	before, after := get[tree](seen.tree, "spec"), get[tree](object, "spec")
 	switch kind {
 	case kindPod:
-		w.require(reflect.DeepEqual(withoutImage(before), withoutImage(after)), "an update of Pod %s changes its spec, and is refused with its labels", name)
+		w.require(reflect.DeepEqual(withoutImage(before), withoutImage(after)),
+			"an update of Pod %s changes its spec, and is refused with its labels", name)
 	case kindClaim:
-		w.require(reflect.DeepEqual(with(before, nil, "resources"), with(after, nil, "resources")), "an update of PVC %s changes its spec", name)
+		w.require(reflect.DeepEqual(with(before, nil, "resources"), with(after, nil, "resources")),
+			"an update of PVC %s changes its spec", name)
 	}
 	w.api.put(kind, name, foldStringData(object))
 	return true

@@ -35,7 +35,8 @@ func (w *World) reach(target etcd.Target, endpoint etcd.Endpoint) *raftMember {
 }
 
 func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
-	r, view, anyVoter := c.raft, etcd.View{Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}, false
+	r, view, anyVoter := c.raft,
+		etcd.View{Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}, false
 	anyServes := false
 	for _, endpoint := range target.Endpoints {
 		m := c.reach(target, endpoint)
@@ -44,7 +45,10 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 		}
 		anyVoter = anyVoter || !m.learner
 		data := c.processOf(m).data
-		report := etcd.Report{ID: m.id, Version: m.ran, Applied: uint64(data.writes), Revision: data.revision(), Size: data.size, SizeInUse: min(r.database.inUse(), data.size)}
+		report := etcd.Report{
+			ID: m.id, Version: m.ran, Applied: uint64(data.writes), Revision: data.revision(), Size: data.size,
+			SizeInUse: min(r.database.inUse(), data.size),
+		}
 		if r.leader != nil && c.linked(m, r.leader) {
 			report.Leader, report.Serves = r.leader.id, !m.learner && !c.stalled(m)
 		}
@@ -61,7 +65,9 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 	}
 	view.ClusterID, view.Quorum, view.Alarms = clusterID, anyServes && !c.sometimes(0.02), slices.Clone(r.alarms)
 	for _, m := range r.members {
-		view.Members = append(view.Members, etcd.Member{ID: m.id, PeerURL: m.url, Learner: m.learner, Started: m.published})
+		view.Members = append(view.Members, etcd.Member{
+			ID: m.id, PeerURL: m.url, Learner: m.learner, Started: m.published,
+		})
 	}
 	if !view.Quorum && c.sometimes(0.5) { // One member's belief may be from before the newest joined.
 		newest := r.members[len(r.members)-1]
@@ -126,7 +132,8 @@ func (w *World) change(via *process, change etcd.Change) error {
 	case etcd.CancelDowngrade:
 		r.downgradeTo = 0
 	case etcd.Disarm:
-		w.require(change.Alarm.Kind != etcd.Corrupt || r.byID(change.Alarm.Member) == nil, "a CORRUPT alarm is cleared while its member is still there")
+		w.require(change.Alarm.Kind != etcd.Corrupt || r.byID(change.Alarm.Member) == nil,
+			"a CORRUPT alarm is cleared while its member is still there")
 		r.alarms = slices.DeleteFunc(r.alarms, func(alarm etcd.Alarm) bool { return alarm == change.Alarm })
 	case etcd.Compact:
 		w.compact(change.Revision)
@@ -162,9 +169,11 @@ func (w *World) promote(m *raftMember) error {
 		return errors.New("can only promote a learner member which is in sync with leader")
 	}
 	pod, budget := w.api.get(kindPod, m.name), w.api.get(kindBudget, clusterName)
-	w.require(pod == nil || annotation(pod, record.PeersKey) == record.NoBootstrap.Peers, "%s votes while it could still start on an empty volume", m.name)
+	w.require(pod == nil || annotation(pod, record.PeersKey) == record.NoBootstrap.Peers,
+		"%s votes while it could still start on an empty volume", m.name)
 	m.learner = false
-	w.require(budget == nil || int(get[float64](budget, "spec", "minAvailable")) > len(w.raft.voters())/2, "the budget lets evictions break the quorum")
+	w.require(budget == nil || int(get[float64](budget, "spec", "minAvailable")) > len(w.raft.voters())/2,
+		"the budget lets evictions break the quorum")
 	w.log("etcd", "promotes %s", m.name)
 	return nil
 }
@@ -180,7 +189,8 @@ func (w *World) remove(via *process, m *raftMember) error {
 	}
 	w.require(m != r.leader, "%s is removed while it leads", m.name)
 	seen := w.controller.caches[kindPod][m.name]
-	seenReady := seen != nil && !terminating(seen.tree) && condition(get[tree](seen.tree, "status"), "Ready")["status"] == "True"
+	seenReady := seen != nil && !terminating(seen.tree) &&
+		condition(get[tree](seen.tree, "status"), "Ready")["status"] == "True"
 	neededVoter := !m.learner && len(r.voters()) <= w.fewestReplicas && !terminating(w.api.get(kindClaim, m.name))
 	noClass := r.find(func(other *raftMember) bool { return other.learner && w.hasMissingClass(other.name) }) != nil
 	inVain := neededVoter && seenReady && noClass && !w.controller.replaying

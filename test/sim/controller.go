@@ -54,7 +54,8 @@ func (c *controller) init() {
 func (w *World) deliver(kind string, count int) {
 	for _, e := range w.api.unseen[kind][:count] {
 		old := w.controller.caches[kind][e.name]
-		statusOnly := kind == kindCluster && old != nil && !reflect.DeepEqual(old.tree["status"], e.object.tree["status"])
+		statusOnly := kind == kindCluster && old != nil &&
+			!reflect.DeepEqual(old.tree["status"], e.object.tree["status"])
 		if w.controller.dirty = w.controller.dirty || !statusOnly; e.object == nil {
 			delete(w.controller.caches[kind], e.name)
 		} else {
@@ -143,7 +144,8 @@ func (w *World) call(request []byte) answer {
 	post, _ := http.NewRequestWithContext(context.Background(), http.MethodPost, "/sync", bytes.NewReader(request))
 	w.hook.ServeHTTP(recorder, post)
 	var a answer
-	w.require(recorder.Code == http.StatusOK && metacontroller.Decode(recorder.Body.Bytes(), &a) == nil, "the hook answered %d: %s", recorder.Code, recorder.Body)
+	w.require(recorder.Code == http.StatusOK && metacontroller.Decode(recorder.Body.Bytes(), &a) == nil,
+		"the hook answered %d: %s", recorder.Code, recorder.Body)
 	return a
 }
 
@@ -151,7 +153,8 @@ func (w *World) call(request []byte) answer {
 func (w *World) apply(parent *stored, a answer) {
 	c := &w.controller
 	w.narrate(a.Status)
-	if at := w.now.Add(time.Duration(a.ResyncAfterSeconds * float64(time.Second))); a.ResyncAfterSeconds > 0 && (c.resyncAt.IsZero() || at.Before(c.resyncAt)) {
+	at := w.now.Add(time.Duration(a.ResyncAfterSeconds * float64(time.Second)))
+	if a.ResyncAfterSeconds > 0 && (c.resyncAt.IsZero() || at.Before(c.resyncAt)) {
 		c.resyncAt = at
 	}
 	wanted := map[[2]string]bool{}
@@ -176,7 +179,8 @@ func (w *World) apply(parent *stored, a answer) {
 	for _, raw := range a.Children {
 		w.applyChild(raw)
 	}
-	if a.Status["observedGeneration"] = get[float64](parent.tree, "metadata", "generation"); w.succeeds() && !w.writeStatus(a.Status) {
+	if a.Status["observedGeneration"] = get[float64](parent.tree, "metadata", "generation"); w.succeeds() &&
+		!w.writeStatus(a.Status) {
 		c.dirty = true
 	}
 }
@@ -205,10 +209,13 @@ func (w *World) applyChild(raw jsontext.Value) {
 		return
 	}
 	remember := func(object tree) tree {
-		return with(object, string(metacontroller.Encode(desired)), "metadata", "annotations", metacontroller.LastAppliedAnnotation)
+		return with(object, string(metacontroller.Encode(desired)), "metadata", "annotations",
+			metacontroller.LastAppliedAnnotation)
 	}
 	if seen == nil {
-		owners := append(slices.Clone(get[[]any](desired, "metadata", "ownerReferences")), tree{"kind": kindCluster, "name": clusterName, "uid": "cluster-uid"})
+		owners := append(slices.Clone(get[[]any](desired, "metadata", "ownerReferences")), tree{
+			"kind": kindCluster, "name": clusterName, "uid": "cluster-uid",
+		})
 		if w.succeeds() {
 			w.hookCreates(kind, name, with(remember(desired), owners, "metadata", "ownerReferences"))
 		}

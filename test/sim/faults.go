@@ -174,7 +174,8 @@ func (w *World) couldWinElection(m *raftMember) bool {
 	return w.processOf(m).data.writes == w.raft.acknowledged && w.processOf(m).serving
 }
 
-// mayMisjudge: each started while DNS had the other's old address. Strict members are left out, as they can need the user.
+// mayMisjudge: each started while DNS had the other's old address.
+// Strict members are left out, as they can need the user.
 func mayMisjudge(a, b *process) bool {
 	return a != nil && b != nil && !a.strict && !b.strict && a.since.Sub(b.since).Abs() < dnsTTL
 }

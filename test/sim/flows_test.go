@@ -49,7 +49,8 @@ func TestFlows(t *testing.T) {
 			w.require(w.raft.byName("demo-1") == nil, "demo-1 is still a member")
 		}}},
 		"upgrade-and-downgrade": {plain("3.5.36", 3), []func(*World){
-			func(w *World) { w.SetVersion("3.7.4") }, func(w *World) { w.SetVersion("3.6.17") }, func(w *World) { w.SetVersion("3.5.36") },
+			func(w *World) { w.SetVersion("3.7.4") }, func(w *World) { w.SetVersion("3.6.17") },
+			func(w *World) { w.SetVersion("3.5.36") },
 		}},
 		"grow-right-after-a-downgrade": {three, []func(*World){func(w *World) {
 			w.SetVersion("3.5.36")
@@ -74,7 +75,9 @@ func TestFlows(t *testing.T) {
 			w.Await(v1alpha1.Available, "Quorum")
 			w.SetVersion("3.6.17")
 		}}},
-		"heal": {three, []func(*World){func(w *World) { w.DestroyVolume("demo-1") }, func(w *World) { w.EmptyVolume("demo-0") }}},
+		"heal": {three, []func(*World){
+			func(w *World) { w.DestroyVolume("demo-1") }, func(w *World) { w.EmptyVolume("demo-0") },
+		}},
 		"all-claims-deleted": {three, []func(*World){func(w *World) {
 			for _, name := range []string{"demo-0", "demo-1", "demo-2"} {
 				w.DeleteClaim(name)
@@ -109,7 +112,9 @@ func TestFlows(t *testing.T) {
 			w.Stall("demo-1")
 			w.Await(v1alpha1.Degraded, "MemberUnhealthy")
 		}}},
-		"bare-volumes": {plain("3.6.17", 1), []func(*World){func(w *World) { w.Request(v1alpha1.RequestReplace, "demo-0") }, (*World).Rebind}},
+		"bare-volumes": {plain("3.6.17", 1), []func(*World){
+			func(w *World) { w.Request(v1alpha1.RequestReplace, "demo-0") }, (*World).Rebind,
+		}},
 		"misspelt-class": {three, []func(*World){func(w *World) {
 			w.SetClass(missingClass)
 			w.Request(v1alpha1.RequestReplace, "demo-1")
@@ -205,7 +210,8 @@ func keepFlow(t *testing.T, name string, spec v1alpha1.ClusterSpec, story func(*
 // Nothing else bounds Metacontroller's back-off after the hook was away.
 func TestTheChartHasTheResyncPeriodOfTheModel(t *testing.T) {
 	manifests, err := os.ReadFile("../../deploy/install.yaml")
-	want := fmt.Sprintf("resyncPeriodSeconds: %v\n  parentResource:\n    apiVersion: %s\n    resource: etcdclusters\n", ResyncPeriod.Seconds(), v1alpha1.APIVersion)
+	want := fmt.Sprintf("resyncPeriodSeconds: %v\n  parentResource:\n    apiVersion: %s\n    resource: etcdclusters\n",
+		ResyncPeriod.Seconds(), v1alpha1.APIVersion)
 	if err != nil || !strings.Contains(string(manifests), want) {
 		t.Errorf("want %q: %v", want, err)
 	}

@@ -91,7 +91,8 @@ func (w *World) schedule(p *pod, object tree) {
 			p.ip = ip
 		}
 	}
-	w.api.put(kindPod, p.name, with(with(object, "node", "spec", "nodeName"), nil, "status")) // Binding also clears Unschedulable.
+	// Binding also clears Unschedulable.
+	w.api.put(kindPod, p.name, with(with(object, "node", "spec", "nodeName"), nil, "status"))
 }
 
 func (w *World) hasMissingClass(claim string) bool {
@@ -152,7 +153,8 @@ func (w *World) runContainer(p *pod, object tree) {
 // exit ends the container. The kubelet starts it again after a back-off.
 func (w *World) exit(p *pod, code float64, message string) {
 	w.kill(p)
-	p.exit, p.waiting = tree{"exitCode": code, "message": message, "finishedAt": w.timestamp()}, tree{"reason": "CrashLoopBackOff"}
+	p.exit, p.waiting = tree{"exitCode": code, "message": message, "finishedAt": w.timestamp()},
+		tree{"reason": "CrashLoopBackOff"}
 	p.notBefore = w.now.Add(time.Duration(min(p.restarts, 4)) * 5 * time.Second)
 	p.restarts++
 }
@@ -171,7 +173,9 @@ func (w *World) runTask(p *pod, object tree) {
 			w.processOf(member).data.size = w.raft.database.inUse()
 		}
 	} else if strings.Contains(fmt.Sprint(get[any](object, "spec", "initContainers")), missingSnapshot) {
-		p.phase, p.exit = "Failed", tree{"exitCode": 1.0, "message": "the snapshot does not exist", "finishedAt": w.timestamp()}
+		p.phase, p.exit = "Failed", tree{
+			"exitCode": 1.0, "message": "the snapshot does not exist", "finishedAt": w.timestamp(),
+		}
 	} else {
 		w.restore(claimOf(object))
 	}
@@ -194,13 +198,18 @@ func (w *World) reportStatus(p *pod) {
 		if w.hasMissingClass(claimOf(object)) {
 			message = "pod has unbound immediate PersistentVolumeClaims"
 		}
-		conditions = append(conditions, tree{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message, "lastTransitionTime": p.unschedulable})
+		conditions = append(conditions, tree{
+			"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": message,
+			"lastTransitionTime": p.unschedulable,
+		})
 	}
 	if w.ready(p) != p.isReady {
 		p.isReady, p.readinessSince = !p.isReady, w.timestamp()
 	}
 	if p.ip != "" {
-		readiness := tree{"status": map[bool]string{true: "True", false: "False"}[p.isReady], "lastTransitionTime": p.readinessSince}
+		readiness := tree{
+			"status": map[bool]string{true: "True", false: "False"}[p.isReady], "lastTransitionTime": p.readinessSince,
+		}
 		conditions = append(conditions, with(readiness, "Ready", "type"), with(readiness, "ContainersReady", "type"))
 	}
 	report := tree{"phase": p.phase, "podIP": p.ip, "conditions": conditions, "containerStatuses": []any{status}}
@@ -214,7 +223,8 @@ func environment(pod tree, variable string) string {
 	for _, entry := range get[[]any](container(get[tree](pod, "spec")), "env") {
 		if entry := entry.(tree); entry["name"] == variable {
 			path := get[string](entry, "valueFrom", "fieldRef", "fieldPath")
-			return get[string](entry, "value") + annotation(pod, strings.TrimSuffix(strings.TrimPrefix(path, "metadata.annotations['"), "']"))
+			return get[string](entry, "value") +
+				annotation(pod, strings.TrimSuffix(strings.TrimPrefix(path, "metadata.annotations['"), "']"))
 		}
 	}
 	return ""

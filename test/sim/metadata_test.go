@@ -16,8 +16,10 @@ import (
 // slots returns each slot by the children that it is for. The shared one is under "".
 func slots(all *v1alpha1.AdditionalMetadata) map[string]*v1alpha1.Metadata {
 	return map[string]*v1alpha1.Metadata{
-		"": &all.Metadata, kindPod: &all.Pods, kindClaim: &all.VolumeClaims, kindMember: &all.Members, kindBudget: &all.PodDisruptionBudget,
-		kindSecret: &all.Secrets, "Secret/demo-client-tls": &all.ClientSecret, "ServiceAccount": &all.ServiceAccount, "Service/demo": &all.PeerService, "Service/demo-client": &all.ClientService,
+		"": &all.Metadata, kindPod: &all.Pods, kindClaim: &all.VolumeClaims, kindMember: &all.Members,
+		kindBudget: &all.PodDisruptionBudget,
+		kindSecret: &all.Secrets, "Secret/demo-client-tls": &all.ClientSecret, "ServiceAccount": &all.ServiceAccount,
+		"Service/demo": &all.PeerService, "Service/demo-client": &all.ClientService,
 	}
 }
 
@@ -57,7 +59,8 @@ func (f foreign) meddle(w *World) {
 		if delete(f[id], key); value != nil {
 			f[id][key] = value.(string)
 		}
-	} else if get[any](w.decodeLast(annotation(object, metacontroller.LastAppliedAnnotation)), "metadata", field, key) == nil {
+	} else if get[any](w.decodeLast(annotation(object, metacontroller.LastAppliedAnnotation)), "metadata",
+		field, key) == nil {
 		return // Only a declared key can be tampered with.
 	}
 	w.log("other", "sets %s[%s] of %s %s to %v", field, key, kind, name, value)
@@ -68,9 +71,13 @@ func (f foreign) meddle(w *World) {
 func (f foreign) want(w *World, kind string, object tree, field string) map[string]string {
 	want, all := map[string]string{}, slots(&w.spec.AdditionalMetadata)
 	if field == "labels" {
-		want = map[string]string{"app.kubernetes.io/name": "etcd", "app.kubernetes.io/instance": clusterName, "app.kubernetes.io/managed-by": "etcd-hook"}
+		want = map[string]string{
+			"app.kubernetes.io/name": "etcd", "app.kubernetes.io/instance": clusterName,
+			"app.kubernetes.io/managed-by": "etcd-hook",
+		}
 	}
-	for _, slot := range []*v1alpha1.Metadata{all[""], all[kind], all[kind+"/"+get[string](object, "metadata", "name")]} {
+	for _, slot := range []*v1alpha1.Metadata{all[""], all[kind],
+		all[kind+"/"+get[string](object, "metadata", "name")]} {
 		if slot != nil {
 			for key, value := range get[tree](toTree(slot), field) {
 				want[key] = value.(string)
@@ -87,7 +94,8 @@ func (f foreign) check(w *World) {
 			for _, field := range []string{"labels", "annotations"} {
 				got := map[string]string{}
 				for key, value := range get[tree](object.tree, "metadata", field) {
-					if !strings.HasPrefix(key, v1alpha1.Group+"/") && key != provisionerAnnotation && key != metacontroller.OwnerLabel && key != metacontroller.LastAppliedAnnotation {
+					if !strings.HasPrefix(key, v1alpha1.Group+"/") && key != provisionerAnnotation &&
+						key != metacontroller.OwnerLabel && key != metacontroller.LastAppliedAnnotation {
 						got[key] = value.(string)
 					}
 				}

@@ -20,7 +20,9 @@ type network struct {
 }
 
 func newNetwork() network {
-	return network{staleUntil: map[string]time.Time{}, cutUntil: map[[2]string]time.Time{}, hiddenUntil: map[string]time.Time{}}
+	return network{
+		staleUntil: map[string]time.Time{}, cutUntil: map[[2]string]time.Time{}, hiddenUntil: map[string]time.Time{},
+	}
 }
 
 // CacheDNS turns the cache on.

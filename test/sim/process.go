@@ -34,7 +34,8 @@ type process struct {
 	strict bool
 	// misjudges has the processes that it wrongly takes for disconnected, for as long as both run.
 	misjudges []*process
-	// stalledUntil: till then it names a leader and answers for its status, but can neither serve nor write to its disk.
+	// stalledUntil: till then it names a leader and answers for its status, but can neither serve nor write to its
+	// disk.
 	stalledUntil time.Time
 }
 
@@ -87,7 +88,10 @@ func (w *World) startEtcd(p *pod, object tree) string {
 		return "the cluster's version is higher"
 	}
 	member.hadData, member.ran = true, version
-	p.process = &process{data: data, version: version, since: w.now, rebuilding: rebuilding, quota: flagValue(args, "quota-backend-bytes", 2<<30)}
+	p.process = &process{
+		data: data, version: version, since: w.now, rebuilding: rebuilding,
+		quota: flagValue(args, "quota-backend-bytes", 2<<30),
+	}
 	p.process.trust = w.mountedTrust()
 	p.process.strict = !slices.Contains(args, any("--strict-reconfig-check=false"))
 	return ""
@@ -111,8 +115,10 @@ func (w *World) checkVersion(member *raftMember, version etcd.Version) {
 	}
 	w.require(version.Minor <= r.minor+1, "%s starts on %s in a cluster of 3.%d", member.name, version, r.minor)
 	for _, other := range r.members {
-		tooOld := other.published && other.ran.Minor < version.Minor && other.ran.Patch < map[int]int{5: 32, 6: 11}[other.ran.Minor]
-		w.require(!tooOld || member.ran.Minor != version.Minor-1, "%s starts on %s while %s runs %s", member.name, version, other.name, other.ran)
+		tooOld := other.published && other.ran.Minor < version.Minor &&
+			other.ran.Patch < map[int]int{5: 32, 6: 11}[other.ran.Minor]
+		w.require(!tooOld || member.ran.Minor != version.Minor-1,
+			"%s starts on %s while %s runs %s", member.name, version, other.name, other.ran)
 	}
 }
 
@@ -133,7 +139,8 @@ func (w *World) bootstrap(name string, object tree, data *volume) string {
 	}
 	member := w.raft.byName(name)
 	anyPeer := w.raft.find(func(m *raftMember) bool { return w.processOf(m) != nil }) != nil
-	exact := member != nil && len(peers) == len(w.raft.members) && w.raft.find(func(m *raftMember) bool { return !slices.Contains(peers, m.name+"="+m.url) }) == nil
+	exact := member != nil && len(peers) == len(w.raft.members) &&
+		w.raft.find(func(m *raftMember) bool { return !slices.Contains(peers, m.name+"="+m.url) }) == nil
 	switch {
 	case founding && anyPeer && member != nil && member.published:
 		return "member has already been bootstrapped"
@@ -159,7 +166,8 @@ func (w *World) rebuild(name string, data *volume) {
 	}
 	w.log("etcd", "%s forgets the other members", name)
 	w.require(r.rebuilds == 0, "the cluster is rebuilt a second time")
-	w.require(r.find(func(m *raftMember) bool { return w.processOf(m) != nil }) == nil, "the cluster is rebuilt while another member runs")
+	w.require(r.find(func(m *raftMember) bool { return w.processOf(m) != nil }) == nil,
+		"the cluster is rebuilt while another member runs")
 	r.members, r.acknowledged, r.alarms = []*raftMember{survivor}, data.writes, nil
 	r.rebuilds++
 	data.rebuilds = r.rebuilds

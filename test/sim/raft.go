@@ -88,7 +88,8 @@ func (w *World) processOf(m *raftMember) *process {
 // connected returns the voters that a process believes to have been connected for this long.
 func (w *World) connected(to *process, since time.Duration) []*raftMember {
 	return slices.DeleteFunc(w.raft.voters(), func(m *raftMember) bool {
-		return w.processOf(m) == nil || w.now.Sub(w.processOf(m).since) < since || slices.Contains(to.misjudges, w.processOf(m))
+		return w.processOf(m) == nil || w.now.Sub(w.processOf(m).since) < since ||
+			slices.Contains(to.misjudges, w.processOf(m))
 	})
 }
 
@@ -149,7 +150,8 @@ func (w *World) elect() {
 	})
 	if r.leader != nil {
 		r.formed = true
-		w.require(w.processOf(r.leader).data.writes == r.acknowledged, "%s leads without every acknowledged write", r.leader.name)
+		w.require(w.processOf(r.leader).data.writes == r.acknowledged,
+			"%s leads without every acknowledged write", r.leader.name)
 	}
 }
 

@@ -13,10 +13,13 @@ import (
 
 var versions = []string{"3.5.20", "3.5.36", "3.5.36", "3.6.16", "3.6.17", "3.6.17", "3.7.4"}
 
-// Play runs the story of one seed: a cluster is created, edited and harmed at random, and must converge once that stops.
+// Play runs the story of one seed: a cluster is created, edited and harmed at random, and must converge once that
+// stops.
 func Play(seed uint64) (*World, error) {
 	dice := rand.New(rand.NewPCG(seed, 1))
-	spec := v1alpha1.ClusterSpec{Version: versions[dice.IntN(len(versions))], Replicas: new([]int32{1, 2, 3, 3, 3, 3, 3, 4}[dice.IntN(8)])}
+	spec := v1alpha1.ClusterSpec{
+		Version: versions[dice.IntN(len(versions))], Replicas: new([]int32{1, 2, 3, 3, 3, 3, 3, 4}[dice.IntN(8)]),
+	}
 	spec.TLS.Disabled = dice.IntN(25) > 0 // Keys are slow to make.
 	switch dice.IntN(10) {
 	case 0:
@@ -58,7 +61,8 @@ func Play(seed uint64) (*World, error) {
 		if w.sometimes(0.08) {
 			w.loseQuorum()
 		}
-		if w.until(w.unsettled); w.sometimes(0.05) && !spec.InMemory() && condition(w.status(), v1alpha1.Progressing)["reason"] == "Settled" {
+		if w.until(w.unsettled); w.sometimes(0.05) && !spec.InMemory() &&
+			condition(w.status(), v1alpha1.Progressing)["reason"] == "Settled" {
 			w.Rebind()
 		}
 		w.until(w.unsettled)

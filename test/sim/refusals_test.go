@@ -32,7 +32,8 @@ func TestRefusals(t *testing.T) {
 				w.raft.alarms = append(w.raft.alarms, etcd.Alarm{Member: m.id, Kind: etcd.Corrupt})
 			}
 			w.Wait(time.Minute)
-			w.require(!strings.Contains(w.Transcript(), "Replacing"), "a member is to be replaced on the word of a minority")
+			w.require(!strings.Contains(w.Transcript(), "Replacing"),
+				"a member is to be replaced on the word of a minority")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

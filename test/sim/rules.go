@@ -23,7 +23,8 @@ func (w *World) hookCreates(kind, name string, object tree) {
 	case kind == kindSecret:
 		w.mountSecrets() // With the old Secret lost, there is no order that could spare the members.
 	case kind == kindClaim:
-		w.require(member == nil || !member.hadData || member.learner, "a new PVC is made for %s, which has had data", name)
+		w.require(member == nil || !member.hadData || member.learner,
+			"a new PVC is made for %s, which has had data", name)
 	case kind == kindPod && name == clusterName+"-defrag":
 		target := w.raft.byName(annotation(object, record.TargetKey))
 		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
@@ -31,7 +32,8 @@ func (w *World) hookCreates(kind, name string, object tree) {
 		w.checkJoin(name, object)
 		w.checkQuota(name, object)
 		proven := get[string](w.api.get(kindClaim, name), "metadata", "annotations", record.VersionKey) != ""
-		w.require(!proven || imageVersion(object).Patch != missingPatch || w.lagging(kindClaim), "%s returns on a version that has never run", name)
+		w.require(!proven || imageVersion(object).Patch != missingPatch || w.lagging(kindClaim),
+			"%s returns on a version that has never run", name)
 	}
 }
 
@@ -41,7 +43,8 @@ func (w *World) checkQuota(name string, pod tree) {
 		return
 	}
 	quota := flagValue(get[[]any](container(get[tree](pod, "spec")), "args"), "quota-backend-bytes", 2<<30)
-	w.require(quota >= w.lowestQuota() || quota > w.raft.database.inUse(), "the quota of %s is too small for the data", name)
+	w.require(quota >= w.lowestQuota() || quota > w.raft.database.inUse(),
+		"the quota of %s is too small for the data", name)
 }
 
 func (w *World) lagging(kind string) bool { return len(w.api.unseen[kind]) > 0 }
@@ -67,7 +70,8 @@ func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 // checkJoin: once the hook can know of a quorum, nothing that it writes may found a cluster.
 func (w *World) checkJoin(name string, pod tree) {
 	formed := get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "clusterID") != ""
-	w.require(!formed || annotation(pod, record.StateKey) != record.StateNew, "Pod %s could found the cluster again", name)
+	w.require(!formed || annotation(pod, record.StateKey) != record.StateNew,
+		"Pod %s could found the cluster again", name)
 }
 
 func (w *World) hookDeletes(kind, name string) {
@@ -75,8 +79,10 @@ func (w *World) hookDeletes(kind, name string) {
 	switch kind {
 	case kindClaim:
 		w.log("api", "deletes %s %s", kind, name)
-		w.require(w.hasMissingClass(name) || w.raft != nil && w.raft.byName(name) == nil, "the PVC of %s is deleted while etcd lists it", name)
-		w.require(w.recoveryPhase() == "" || w.recoveryPhase() == v1alpha1.RecoveryDone, "the PVC of %s is deleted before the recovery is over", name)
+		w.require(w.hasMissingClass(name) || w.raft != nil && w.raft.byName(name) == nil,
+			"the PVC of %s is deleted while etcd lists it", name)
+		w.require(w.recoveryPhase() == "" || w.recoveryPhase() == v1alpha1.RecoveryDone,
+			"the PVC of %s is deleted before the recovery is over", name)
 	case kindPod:
 		w.log("api", "deletes %s %s", kind, name)
 		claim, member := w.controller.caches[kindClaim][name], w.raft.byName(name)
@@ -130,5 +136,6 @@ func (w *World) status() tree { return get[tree](w.api.get(kindCluster, clusterN
 
 // recoveryPhase is the one that the hook sees.
 func (w *World) recoveryPhase() v1alpha1.RecoveryPhase {
-	return v1alpha1.RecoveryPhase(get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "recovery", "phase"))
+	return v1alpha1.RecoveryPhase(get[string](w.controller.caches[kindCluster][clusterName].tree, "status",
+		"recovery", "phase"))
 }

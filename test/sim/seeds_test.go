@@ -29,7 +29,8 @@ func TestSeeds(t *testing.T) {
 				syncs.Add(uint64(w.controller.syncs))
 				if err != nil {
 					found.CompareAndSwap(false, strings.Contains(err.Error(), *until))
-					t.Errorf("%s\nseed %d: %v\nTo play it again: go test ./test/sim -run TestSeeds -seeds 1 -seed %[2]d", w.Transcript(), seed, err)
+					t.Errorf("%s\nseed %d: %v\nTo play it again: "+
+						"go test ./test/sim -run TestSeeds -seeds 1 -seed %[2]d", w.Transcript(), seed, err)
 				}
 			}
 		})

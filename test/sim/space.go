@@ -59,7 +59,8 @@ func (w *World) DeleteKeys(bytes int64) {
 	for _, m := range w.backers(r.leader) {
 		w.processOf(m).data.writes = r.acknowledged
 	}
-	r.database.live, r.database.history = r.database.live-bytes, append(r.database.history, obsolete{w.revision(), bytes})
+	r.database.live, r.database.history = r.database.live-bytes,
+		append(r.database.history, obsolete{w.revision(), bytes})
 }
 
 // Churn has clients overwrite the same keys at this many bytes a second.
@@ -125,11 +126,14 @@ func (w *World) compact(revision int64) {
 	w.require(revision <= w.revision(), "a future revision is compacted")
 	if revision > d.compacted {
 		w.log("etcd", "drops %d revisions, and keeps %d", revision-d.compacted, w.revision()-revision)
-		d.compacted, d.history = revision, slices.DeleteFunc(d.history, func(entry obsolete) bool { return entry.revision <= revision })
+		d.compacted, d.history = revision, slices.DeleteFunc(d.history, func(entry obsolete) bool {
+			return entry.revision <= revision
+		})
 	}
 }
 
-// checkLog wants the worst case of a starting member to fit its volume: a full database, and a log of the largest writes.
+// checkLog wants the worst case of a starting member to fit its volume: a full database, and a log of the largest
+// writes.
 func (w *World) checkLog(name string, pod tree, args []any) {
 	size := w.spec.Storage.Size
 	if claim := w.api.get(kindClaim, claimOf(pod)); claim != nil {
@@ -138,12 +142,14 @@ func (w *World) checkLog(name string, pod tree, args []any) {
 	const file, largestWrite, betweenPurges = 64_000_000, 1536 << 10, 30 * 10_000_000
 	kept := max(flagValue(args, "max-wals", 5)*file, flagValue(args, "snapshot-count", 10_000)*largestWrite+file)
 	worst := flagValue(args, "quota-backend-bytes", 2<<30) + kept + betweenPurges + 2*file
-	w.require(w.spec.InMemory() || w.predatesItsClaim(pod) || worst <= size.Value(), "%s can fill its volume of %s with %d bytes", name, &size, worst)
+	w.require(w.spec.InMemory() || w.predatesItsClaim(pod) || worst <= size.Value(),
+		"%s can fill its volume of %s with %d bytes", name, &size, worst)
 }
 
 // predatesItsClaim: it was built for a PVC that has since been made anew, and is to be restarted.
 func (w *World) predatesItsClaim(pod tree) bool {
-	return get[string](pod, "metadata", "creationTimestamp") < get[string](w.api.get(kindClaim, claimOf(pod)), "metadata", "creationTimestamp")
+	return get[string](pod, "metadata", "creationTimestamp") < get[string](w.api.get(kindClaim, claimOf(pod)),
+		"metadata", "creationTimestamp")
 }
 
 func flagValue(args []any, name string, unset int64) int64 {

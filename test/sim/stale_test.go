@@ -8,7 +8,8 @@ import (
 	"github.com/etcd-hook/etcd-hook/children/record"
 )
 
-// TestStaleRepeats sends each request of a create and a scale-up again: with every older status, and with its newest child missing.
+// TestStaleRepeats sends each request of a create and a scale-up again: with every older status, and with its newest
+// child missing.
 func TestStaleRepeats(t *testing.T) {
 	w := New(1, false, plain("3.6.17", 3))
 	statuses, repeats := []any{nil}, 0
@@ -20,7 +21,8 @@ func TestStaleRepeats(t *testing.T) {
 			name := get[string](child, "metadata", "name")
 			number, _ := w.names().MemberNumber(name)
 			w.require(number < 5, "a repeat declares %s", name)
-			w.require(annotation(child, record.StateKey) != record.StateNew || w.status()["clusterID"] == nil, "a repeat would found %s again", name)
+			w.require(annotation(child, record.StateKey) != record.StateNew || w.status()["clusterID"] == nil,
+				"a repeat would found %s again", name)
 			if child["kind"] == kindClaim {
 				claims = slices.DeleteFunc(claims, func(claim string) bool { return claim == name })
 			}
@@ -40,7 +42,8 @@ func TestStaleRepeats(t *testing.T) {
 		}
 		for _, kind := range childKinds {
 			for name, child := range w.controller.caches[kind] {
-				if created, _ := strconv.Atoi(get[string](child.tree, "metadata", "uid")[len("uid-"):]); created > newest.created {
+				if created, _ := strconv.Atoi(get[string](child.tree, "metadata",
+					"uid")[len("uid-"):]); created > newest.created {
 					newest.cache, newest.name, newest.created = w.controller.caches[kind], name, created
 				}
 			}
@@ -62,7 +65,8 @@ func TestStaleRepeats(t *testing.T) {
 	}
 }
 
-// TestLateRequests sends each request again once a cluster has shrunk. Those that ask for five members must not get one added.
+// TestLateRequests sends each request again once a cluster has shrunk.
+// Those that ask for five members must not get one added.
 func TestLateRequests(t *testing.T) {
 	w := New(1, false, plain("3.6.17", 5))
 	var requests [][]byte

@@ -14,16 +14,19 @@ const (
 	longWait = 5 * time.Minute
 )
 
-// checkStatus holds the hook to what it says: it is not green while clients fail, and a long wait names the object at fault.
+// checkStatus holds the hook to what it says: it is not green while clients fail, and a long wait names the object at
+// fault.
 func (w *World) checkStatus() {
 	if !w.clientsFail() {
 		w.servedAt = w.now
 	}
 	if w.now.Sub(w.servedAt) > noticeWithin {
-		green := condition(w.status(), v1alpha1.Available)["status"] == "True" && condition(w.status(), v1alpha1.Degraded)["status"] == "False"
+		green := condition(w.status(), v1alpha1.Available)["status"] == "True" &&
+			condition(w.status(), v1alpha1.Degraded)["status"] == "False"
 		w.require(!green, "status is green while clients fail")
 	}
-	if c := &w.controller; w.now.Sub(c.saidAt) > longWait && condition(w.status(), v1alpha1.Progressing)["status"] == "True" {
+	c := &w.controller
+	if w.now.Sub(c.saidAt) > longWait && condition(w.status(), v1alpha1.Progressing)["status"] == "True" {
 		w.require(strings.Contains(c.said, clusterName+"-"), "a long wait names no object: %s", c.said)
 	}
 }
@@ -34,5 +37,6 @@ func (w *World) clientsFail() bool {
 	if r == nil || !r.formed {
 		return false
 	}
-	return r.leader == nil || len(r.alarms) > 0 || r.find(func(m *raftMember) bool { return !m.learner && w.stalled(m) }) != nil
+	return r.leader == nil || len(r.alarms) > 0 ||
+		r.find(func(m *raftMember) bool { return !m.learner && w.stalled(m) }) != nil
 }

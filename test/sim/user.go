@@ -39,7 +39,9 @@ func (w *World) SetVersion(version string) {
 
 // SetOption changes an input of the Pods.
 func (w *World) SetOption(maxTxnOps int64) {
-	w.Edit(fmt.Sprint("sets options.maxTxnOps to ", maxTxnOps), func(s *v1alpha1.ClusterSpec) { s.Options.MaxTxnOps = maxTxnOps })
+	w.Edit(fmt.Sprint("sets options.maxTxnOps to ", maxTxnOps), func(s *v1alpha1.ClusterSpec) {
+		s.Options.MaxTxnOps = maxTxnOps
+	})
 }
 
 // SetClass sets storage.storageClassName. The empty name unsets it.
@@ -68,9 +70,11 @@ func (w *World) Rebind() {
 		w.api.drop(kindMember, name)
 	}
 	for _, name := range sorted(w.volumes) {
-		w.api.put(kindClaim, name, with(with(w.api.get(kindClaim, name), nil, "metadata", "annotations"), w.timestamp(), "metadata", "creationTimestamp"))
+		w.api.put(kindClaim, name, with(with(w.api.get(kindClaim, name), nil, "metadata", "annotations"), w.timestamp(),
+			"metadata", "creationTimestamp"))
 	}
-	w.api.put(kindCluster, clusterName, with(with(w.api.get(kindCluster, clusterName), nil, "status"), w.timestamp(), "metadata", "creationTimestamp"))
+	w.api.put(kindCluster, clusterName, with(with(w.api.get(kindCluster, clusterName), nil, "status"), w.timestamp(),
+		"metadata", "creationTimestamp"))
 	for _, kind := range allCaches { // With a new UID, nothing that is left over from the old parent would be applied.
 		w.deliver(kind, len(w.api.unseen[kind]))
 	}
@@ -93,18 +97,22 @@ func (w *World) RotateCA() {
 }
 
 func (w *World) annotate(key, value string) {
-	w.api.put(kindCluster, clusterName, with(w.api.get(kindCluster, clusterName), value, "metadata", "annotations", key))
+	w.api.put(kindCluster, clusterName,
+		with(w.api.get(kindCluster, clusterName), value, "metadata", "annotations", key))
 }
 
 func (w *World) names() naming.Names {
-	return naming.Of(&v1alpha1.EtcdCluster{ObjectMeta: metav1.ObjectMeta{Name: clusterName, Namespace: namespace}, Spec: w.spec})
+	return naming.Of(&v1alpha1.EtcdCluster{
+		ObjectMeta: metav1.ObjectMeta{Name: clusterName, Namespace: namespace}, Spec: w.spec,
+	})
 }
 
 // Await waits for a condition to have one of these reasons.
 func (w *World) Await(kind string, reasons ...string) {
 	w.until(func() string {
 		got := condition(w.status(), kind)
-		if !slices.Contains(reasons, get[string](got, "reason")) || got["observedGeneration"] != get[any](w.api.get(kindCluster, clusterName), "metadata", "generation") {
+		if !slices.Contains(reasons, get[string](got, "reason")) ||
+			got["observedGeneration"] != get[any](w.api.get(kindCluster, clusterName), "metadata", "generation") {
 			return fmt.Sprintf("%s is %v", kind, got)
 		}
 		return ""
@@ -144,7 +152,8 @@ func (w *World) unsettled() string {
 		return fmt.Sprint("the status says ", status["conditions"])
 	}
 	for _, name := range sorted(w.api.objects[kindSecret]) {
-		w.require(!strings.Contains(annotation(w.api.get(kindSecret, name), metacontroller.LastAppliedAnnotation), "PRIVATE KEY"), "a key stays in an annotation of %s", name)
+		w.require(!strings.Contains(annotation(w.api.get(kindSecret, name), metacontroller.LastAppliedAnnotation),
+			"PRIVATE KEY"), "a key stays in an annotation of %s", name)
 	}
 	if *w.spec.Replicas == 0 {
 		return unless(len(w.pods) == 0 || w.status()["clusterID"] == nil, "Pods still run")
@@ -172,11 +181,13 @@ func (w *World) unlikeSpec(versionHeld bool) string {
 		switch {
 		case going || !w.ready(w.pods[m.name]) || condition(get[tree](pod, "status"), "Ready")["status"] != "True":
 			return m.name + " is not ready"
-		case r.find(func(other *raftMember) bool { return !w.canDial(m, other) && other != m }) != nil || w.hiddenFromHook(m.name):
+		case r.find(func(other *raftMember) bool { return !w.canDial(m, other) && other != m }) != nil ||
+			w.hiddenFromHook(m.name):
 			return m.name + " is cut off"
 		case m.ran != etcd.ParseVersion(w.spec.Version) && !versionHeld:
 			return m.name + " runs " + m.ran.String()
-		case w.spec.Options.MaxTxnOps != 0 && !slices.Contains(get[[]any](container(get[tree](pod, "spec")), "args"), any(fmt.Sprint("--max-txn-ops=", w.spec.Options.MaxTxnOps))):
+		case w.spec.Options.MaxTxnOps != 0 && !slices.Contains(get[[]any](container(get[tree](pod, "spec")), "args"),
+			any(fmt.Sprint("--max-txn-ops=", w.spec.Options.MaxTxnOps))):
 			return m.name + " has old options"
 		case w.processOf(m).trust != w.mountedTrust():
 			return m.name + " still trusts other CAs"

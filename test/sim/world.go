@@ -77,7 +77,10 @@ func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
 	w.restartHook()
 	w.api.put(kindCluster, clusterName, tree{
 		"apiVersion": v1alpha1.APIVersion, "kind": v1alpha1.KindCluster,
-		"metadata": tree{"name": clusterName, "namespace": namespace, "uid": "cluster-uid", "generation": 0.0, "creationTimestamp": w.timestamp()},
+		"metadata": tree{
+			"name": clusterName, "namespace": namespace, "uid": "cluster-uid", "generation": 0.0,
+			"creationTimestamp": w.timestamp(),
+		},
 	})
 	w.api.unseen[kindCluster] = nil
 	w.Edit("creates the cluster", func(*v1alpha1.ClusterSpec) {})
@@ -88,7 +91,8 @@ func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
 func (w *World) restartHook() {
 	log, metrics := slog.New(slog.DiscardHandler), prometheus.NewRegistry()
 	hook := sync.New(sync.Config{
-		Etcd: etcdClient{w}, Image: fmt.Sprint("etcd-hook:", w.now.Unix()), Now: func() time.Time { return w.now }, Log: log, Metrics: metrics,
+		Etcd: etcdClient{w}, Image: fmt.Sprint("etcd-hook:", w.now.Unix()), Now: func() time.Time { return w.now },
+		Log: log, Metrics: metrics,
 	})
 	w.hook = metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics})
 }
@@ -125,7 +129,8 @@ func (w *World) Wait(d time.Duration) {
 func (w *World) Transcript() string { return strings.Join(w.transcript, "\n") + "\n" }
 
 func (w *World) log(actor, format string, args ...any) {
-	w.transcript = append(w.transcript, fmt.Sprintf("%6.1fs %-7s %s", w.now.Sub(epoch).Seconds(), actor, fmt.Sprintf(format, args...)))
+	w.transcript = append(w.transcript,
+		fmt.Sprintf("%6.1fs %-7s %s", w.now.Sub(epoch).Seconds(), actor, fmt.Sprintf(format, args...)))
 }
 
 func (w *World) require(rule bool, format string, args ...any) {

@@ -1494,8 +1494,9 @@ spec:
                   the members, one at a time.
                 properties:
                   enabled:
-                    description: Require a user for every request. Turning it on restarts
-                      the members, one at a time, so that they share login tokens.
+                    description: |-
+                      Require a user for every request.
+                      Turning it on restarts the members, one at a time, so that they share login tokens.
                     type: boolean
                   rootCredentialsSecretRef:
                     description: A Secret whose key password is root's password. Changing
@@ -1627,7 +1628,8 @@ spec:
                       clusterID:
                         description: |-
                           Whose snapshots latest chooses from, where several clusters have written to the folder. It is the metadata.uid
-                          of the EtcdCluster that wrote them, which is in each file's name. Without it, such a restore stops and lists them.
+                          of the EtcdCluster that wrote them, which is in each file's name.
+                          Without it, such a restore stops and lists them.
                         maxLength: 64
                         type: string
                       latest:
@@ -2022,9 +2024,9 @@ spec:
                   rule: '!has(self.autoCompactionMode) || self.autoCompactionMode
                     != ''revision'' || (has(self.autoCompactionRetention) && self.autoCompactionRetention.matches(''^[0-9]+$''))'
               paused:
-                description: While true, membership and Pods stay as they are, and
-                  the hook drops no history. Metadata and status still follow, and
-                  a deleted Pod still returns.
+                description: |-
+                  While true, membership and Pods stay as they are, and the hook drops no history.
+                  Metadata and status still follow, and a deleted Pod still returns.
                 type: boolean
               priorityClassName:
                 description: Passed to each member's Pod.
@@ -2154,7 +2156,8 @@ spec:
                     && quantity(string(oldSelf.requests[''ephemeral-storage''])).isGreaterThan(quantity(string(oldSelf.limits[''ephemeral-storage'']))))'
               securityContext:
                 description: |-
-                  Replaces the default of user, group and fsGroup 65532. Use {} to leave the IDs to the platform, as OpenShift needs.
+                  Replaces the default of user, group and fsGroup 65532.
+                  Use {} to leave the IDs to the platform, as OpenShift needs.
                   runAsNonRoot and the RuntimeDefault seccomp profile stay unless you set them.
                 properties:
                   appArmorProfile:
@@ -2425,9 +2428,9 @@ spec:
                         || quantity(string(self)).compareTo(quantity(string(oldSelf)))
                         >= 0
                   storageClassName:
-                    description: The StorageClass of new volumes. Unset means the
-                      default class. Existing volumes keep theirs until their member
-                      is replaced.
+                    description: |-
+                      The StorageClass of new volumes. Unset means the default class.
+                      Existing volumes keep theirs until their member is replaced.
                     maxLength: 253
                     type: string
                   whenDeleted:
@@ -2628,8 +2631,9 @@ spec:
                       rule: '!has(self.certManager) || !(has(self.serverSecretRef)
                         || has(self.operatorClientSecretRef))'
                   disabled:
-                    description: 'Plain text for clients and peers: any Pod that can
-                      reach the cluster can read and change it. It cannot change later.'
+                    description: |-
+                      Plain text for clients and peers: any Pod that can reach the cluster can read and change it.
+                      It cannot change later.
                     type: boolean
                   extraSANs:
                     description: More DNS names or IP addresses for the server certificate.
@@ -3090,8 +3094,10 @@ spec:
                 x-kubernetes-list-type: map
               defaults:
                 description: |-
-                  The generation of defaults that the cluster was founded with. From 2 on, the default memory request covers the quota.
-                  A cluster that was founded earlier, or adopted, keeps requesting 128Mi, since its nodes may have no room for more.
+                  The generation of defaults that the cluster was founded with.
+                  From 2 on, the default memory request covers the quota.
+                  A cluster that was founded earlier, or adopted, keeps requesting 128Mi,
+                  since its nodes may have no room for more.
                 format: int32
                 type: integer
               endpoint:
@@ -3143,7 +3149,8 @@ spec:
                   type: object
                 type: array
               nextMember:
-                description: The number of the next member. Numbers are never reused.
+                description: |-
+                  The number of the next member. Numbers are never reused.
                   It is set once the cluster is known to have had a quorum.
                 format: int32
                 type: integer

@@ -46,7 +46,10 @@ func New(t testing.TB, name string) *Member {
 	config.ListenPeerUrls, config.AdvertisePeerUrls, config.ListenMetricsUrls = at(peer), at(peer), at(metrics)
 	config.TickMs, config.ElectionMs, config.UnsafeNoFsync, config.BcryptCost = 20, 400, true, 4
 	config.ZapLoggerBuilder = embed.NewZapLoggerBuilder(zap.NewNop())
-	return &Member{Endpoint: etcd.Endpoint{Name: name, Host: "localhost", PeerURL: "http://" + peer, Address: client}, Config: config}
+	return &Member{
+		Endpoint: etcd.Endpoint{Name: name, Host: "localhost", PeerURL: "http://" + peer, Address: client},
+		Config:   config,
+	}
 }
 
 // Secure makes the client port want mutual TLS, and returns root's credentials, also as files in dir.
@@ -54,8 +57,8 @@ func (m *Member) Secure(t testing.TB) (creds *etcd.Credentials, dir string) {
 	ca, err := pki.NewAuthority("test", nil, time.Now())
 	must.Do(err)
 	write := func(profile pki.Profile) (*etcd.Credentials, string) {
-		pair, err := ca.Issue(profile, time.Now())
-		creds, dir := &etcd.Credentials{CA: ca.Signer.Chain.PEM(), Cert: must.Get(pair, err).Chain.PEM(), Key: pair.KeyPEM}, t.TempDir()
+		pair, dir := must.Get(ca.Issue(profile, time.Now())), t.TempDir()
+		creds := &etcd.Credentials{CA: ca.Signer.Chain.PEM(), Cert: pair.Chain.PEM(), Key: pair.KeyPEM}
 		for name, data := range map[string][]byte{"ca.crt": creds.CA, "tls.crt": creds.Cert, "tls.key": creds.Key} {
 			must.Do(os.WriteFile(filepath.Join(dir, name), data, 0o600))
 		}
@@ -63,7 +66,8 @@ func (m *Member) Secure(t testing.TB) (creds *etcd.Credentials, dir string) {
 	}
 	_, server := write(pki.Profile{Hosts: []string{"localhost", "127.0.0.1"}, Server: true, Client: true})
 	info := &m.Config.ClientTLSInfo
-	info.TrustedCAFile, info.CertFile, info.KeyFile, info.ClientCertAuth = server+"/ca.crt", server+"/tls.crt", server+"/tls.key", true
+	info.TrustedCAFile, info.CertFile, info.KeyFile = server+"/ca.crt", server+"/tls.crt", server+"/tls.key"
+	info.ClientCertAuth = true
 	m.Config.ListenClientUrls[0].Scheme, m.Config.AdvertiseClientUrls[0].Scheme = "https", "https"
 	return write(pki.Profile{CommonName: "root", Client: true})
 }
