@@ -12,15 +12,16 @@ import (
 // Claim declares a member's PVC.
 func (s *Set) Claim(name string, facts record.Claim) {
 	storage, observed := s.cluster.Spec.Storage, s.observed.Claims[name]
-	wanted := corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: storage.Size}}
-	claim := KindClaim.object(name, corev1.PersistentVolumeClaimSpec{
-		AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		StorageClassName: storage.StorageClassName,
-		Resources:        wanted,
-	})
+	claim := KindClaim.object(name, nil)
 	claim.Metadata.OwnerReferences = s.retention(observed.Metadata())
 	var repeated mc.Fields
-	if observed != nil {
+	if observed == nil {
+		claim.Spec = corev1.PersistentVolumeClaimSpec{
+			AccessModes:      []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+			StorageClassName: storage.StorageClassName,
+			Resources:        requestFor(storage),
+		}
+	} else {
 		repeated = mc.Repeat(&observed.Meta, observed.Spec.Fields)
 		claim.Spec = repeated
 	}
@@ -31,10 +32,18 @@ func (s *Set) Claim(name string, facts record.Claim) {
 
 	// The API server may refuse the size, and the rest of the update with it. So it goes in an update of its own.
 	mustGrow := observed.Status.Phase == corev1.ClaimBound && storage.Size.Cmp(observed.Spec.Requested) > 0
-	ownersAreRight := retainerOf(observed.OwnerReferences) == retainerOf(claim.Metadata.OwnerReferences)
-	if mustGrow && ownersAreRight {
-		repeated.Set("resources", wanted)
+	var retainer string
+	if owners := claim.Metadata.OwnerReferences; len(owners) > 0 {
+		retainer = string(owners[0].UID)
 	}
+	ownersAreRight := retainerOf(observed.OwnerReferences) == retainer
+	if mustGrow && ownersAreRight {
+		repeated.Set("resources", requestFor(storage))
+	}
+}
+
+func requestFor(storage v1alpha1.Storage) corev1.VolumeResourceRequirements {
+	return corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: storage.Size}}
 }
 
 // DeclaredClass returns the StorageClass that the hook asked for when it made a PVC, or nil for the default one.

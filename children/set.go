@@ -94,7 +94,7 @@ func (s *Set) retention(observed *mc.Meta) []metav1.OwnerReference {
 	return []metav1.OwnerReference{{APIVersion: "v1", Kind: "Namespace", Name: RetainerNamespace, UID: types.UID(uid)}}
 }
 
-func retainerOf(owners []metav1.OwnerReference) string {
+func retainerOf(owners mc.Owners) string {
 	for _, owner := range owners {
 		if owner.Kind == "Namespace" && owner.Name == RetainerNamespace {
 			return string(owner.UID)

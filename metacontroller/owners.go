@@ -6,13 +6,20 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 var errTooManyOwners = fmt.Errorf("an object is over the limit of %d owners", maxObjects)
 
 // Owners are the owner references of an observed object.
-type Owners []metav1.OwnerReference
+type Owners []Owner
+
+// Owner is the part of an owner reference that tells who is meant.
+type Owner struct {
+	Kind string    `json:"kind"`
+	Name string    `json:"name"`
+	UID  types.UID `json:"uid"`
+}
 
 // UnmarshalJSONFrom stops at the limit, before the rest of a longer list takes any memory.
 func (o *Owners) UnmarshalJSONFrom(in *jsontext.Decoder) error {
@@ -27,7 +34,7 @@ func (o *Owners) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 		if i == maxObjects {
 			return errTooManyOwners
 		}
-		*o = append(*o, metav1.OwnerReference{})
+		*o = append(*o, Owner{})
 		if err := json.UnmarshalDecode(in, &(*o)[i]); err != nil {
 			return err
 		}

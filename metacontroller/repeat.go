@@ -11,14 +11,15 @@ import (
 // Fields is a JSON object whose values are not decoded.
 type Fields map[string]jsontext.Value
 
-// Decode reads one field into v, and leaves v alone if the field is missing.
+// Decode reads one field into v, and leaves v alone if the field is missing. v must hold no resource.Quantity, which
+// only the function Decode reads safely.
 func (f Fields) Decode(name string, v any) error {
 	raw, ok := f[name]
 	if !ok {
 		return nil
 	}
-	if err := Decode(raw, v); err != nil {
-		return fmt.Errorf("in %s, %w", name, err)
+	if err := decodeLoose(raw, v); err != nil {
+		return fmt.Errorf("in %s, %w", name, withoutValue(err))
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // The size of a body does not bound its memory: the three bytes of "{}," can become a struct of any size.
@@ -113,7 +112,7 @@ func (w *weigher) readMeta(in *jsontext.Decoder, meta *Meta) error {
 		return err
 	}
 	keys := (len(meta.Labels) + len(meta.Annotations)) * int(reflect.TypeFor[Key]().Size())
-	return w.add(in, keys+cap(meta.OwnerReferences)*int(reflect.TypeFor[metav1.OwnerReference]().Size()))
+	return w.add(in, keys+cap(meta.OwnerReferences)*int(reflect.TypeFor[Owner]().Size()))
 }
 
 func (w *weigher) readString(in *jsontext.Decoder, target *string) error {

@@ -5,6 +5,7 @@ package metacontroller
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -126,12 +127,22 @@ func Encode(v any) jsontext.Value {
 	return raw
 }
 
+// Checksum returns the SHA-256 of what Encode would, without keeping that in memory.
+func Checksum(v any) (sum [sha256.Size]byte) {
+	hash := sha256.New()
+	if err := json.MarshalWrite(hash, v, encoding); err != nil {
+		panic(err)
+	}
+	hash.Sum(sum[:0])
+	return sum
+}
+
 // Decode reads JSON into v. Its errors name the place and never quote the value, which may be secret.
 func Decode(data []byte, v any) error {
 	return withoutValue(json.Unmarshal(data, v, checkedDecoding))
 }
 
-// decodeLoose is a faster Decode for types that hold no quantity, where the error is never shown.
+// decodeLoose is a faster Decode for types that hold no quantity. Its errors may quote the value.
 func decodeLoose(data []byte, v any) error { return json.Unmarshal(data, v, decoding) }
 
 func withoutValue(err error) error {

@@ -70,7 +70,7 @@ func (c *Cache) Plan(in Inputs, now time.Time) (Result, error) {
 	if in.TLS.Disabled {
 		return Plan(in, now)
 	}
-	key := sha256.Sum256(mc.Encode(in))
+	key := mc.Checksum(in)
 	if key == c.key && now.Before(c.until) {
 		return c.result, nil
 	}
