@@ -23,8 +23,8 @@ const (
 type Traffic struct {
 	// Written says that etcd's revision has moved in the last few seconds.
 	Written bool
-	// Growth is the recent peak of how many bytes a second come into use. It outlasts a pause of the clients.
-	Growth float64
+	// Growth is how many bytes a second come into use. PeakGrowth is remembered for longer, through a pause.
+	Growth, PeakGrowth float64
 }
 
 // Compaction returns the calls that make room within the database, in order. They go beside the plan's step.

@@ -80,7 +80,7 @@ func pollAfter(s *state.State, step *Step, childrenMissing bool) time.Duration {
 // mayFillSoon reports whether clients that have paused would, at their recent rate, take half of the room that is left
 // before an idle cluster is looked at again.
 func mayFillSoon(s *state.State, traffic Traffic) bool {
-	expected := int64(traffic.Growth * pollTimers.Seconds())
+	expected := int64(traffic.PeakGrowth * pollTimers.Seconds())
 	return expected > 0 && s.Members.Any(func(m *state.Member) bool { return m.Healthy && expected > m.Room()/2 })
 }
 

@@ -44,15 +44,14 @@ func TestHeavyWritesMayPause(t *testing.T) {
 }
 
 func TestHistoryStaysOnceALoadHasEnded(t *testing.T) {
-	onTheSmallestVolume(t, func(w *World, d *database) {
+	onTheSmallestVolume(t, func(w *World, _ *database) {
 		for range 48 { // That fills three quarters of the quota.
 			w.Store(space.WriteRate / 2)
 			w.Wait(tick)
 		}
-		d.idle = true
-		w.Wait(5 * time.Second)
+		w.Wait(10 * time.Second) // Small writes go on.
 		before := w.compactions()
 		w.Wait(2 * time.Minute)
-		w.require(w.compactions() == before, "an idle cluster is compacted %d times", w.compactions()-before)
+		w.require(w.compactions() == before, "history is dropped %d more times", w.compactions()-before)
 	})
 }
