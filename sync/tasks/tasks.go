@@ -18,6 +18,9 @@ import (
 	"github.com/etcd-hook/etcd-hook/sync/pods"
 )
 
+// stopGrace is how long a deleted Pod may stay, after its grace period, before its node is suspected.
+const stopGrace = time.Minute
+
 // Kind is how the Pods of one kind of task are treated.
 type Kind struct {
 	// containers are those whose trouble is the task's, in the order in which they run.
@@ -86,6 +89,9 @@ func (k Kind) Read(observed *children.Pod, now time.Time) Task {
 	switch exit := t.Container().State.Terminated; {
 	case exit != nil && exit.ExitCode == 0:
 		t.Phase = Succeeded
+	case observed.Terminating() && now.Sub(observed.DeletionTimestamp) > stopGrace:
+		// It keeps its name, so nothing can take its place.
+		t.Phase, t.Trouble = Failed, "its Pod does not stop; if its node is dead, delete the Node"
 	case observed.Status.Ended(), exit != nil && !k.restartsInPlace:
 		t.Phase = Failed
 	case now.Sub(observed.CreationTimestamp) > k.deadline:

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -34,5 +35,18 @@ func TestAPodThatNeverFinishesIsReplaced(t *testing.T) {
 				t.Errorf("%s, %s: a success that is seen late does not count: %+v", name, phase, task)
 			}
 		}
+	}
+}
+
+func TestAPodOnADeadNodeIsNamedWithItsRemedy(t *testing.T) {
+	deleted := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	observed := &children.Pod{}
+	observed.CreationTimestamp, observed.DeletionTimestamp, observed.Status.Phase = deleted, deleted, corev1.PodRunning
+	if task := Defragment.Read(observed, deleted.Add(time.Second)); task.Trouble != "" {
+		t.Errorf("a Pod that has just been deleted has trouble: %s", task.Trouble)
+	}
+	task := Defragment.Read(observed, deleted.Add(2*time.Minute))
+	if !strings.Contains(task.Trouble, "delete the Node") {
+		t.Errorf("got %q", task.Trouble)
 	}
 }
