@@ -11,6 +11,9 @@ import (
 
 // This file has all that makes or deletes a member's PVC. A PVC is deleted only on the word of the cluster whose data
 // it holds, or when it provably never held any.
+//
+// When the EtcdCluster itself is deleted, the hook is not asked. Kubernetes then deletes the PVCs only if
+// storage.whenDeleted is Delete: otherwise package children has given each a second owner.
 
 // provisionerAnnotation is on a PVC that got a new volume, and not one that existed before.
 const provisionerAnnotation = "volume.kubernetes.io/storage-provisioner"
@@ -24,7 +27,7 @@ const (
 	// the StorageClass that the spec names now.
 	founderHasWrongClass
 	// memberHasLeft means that etcd no longer lists the member, and the PVC holds this cluster's data or none.
-	// Only the rules that call remove take a member out of that list.
+	// A member leaves that list through a rule that calls remove, in a recovery, or by a user's etcdctl member remove.
 	memberHasLeft
 )
 

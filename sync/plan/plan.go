@@ -1,7 +1,7 @@
 // Package plan decides what to do with a cluster: at most one disruptive action at a time, and which Pods and PVCs
-// live. Every function here depends on a state.State alone, and changes nothing.
+// live. Every function here depends on its arguments alone, and changes nothing.
 //
-// This file lists the rules. claims.go has all that deletes a PVC, and pods.go all that deletes a Pod.
+// This file lists the rules. claims.go has all that deletes a PVC, and pods.go all that deletes a member's Pod.
 package plan
 
 import (

@@ -12,7 +12,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
-// This file has all that makes or deletes a Pod.
+// This file has all that makes or deletes a member's Pod. Package tasks has the life cycle of the others.
 
 // podDeletion is a reason to delete a member's Pod.
 type podDeletion int
