@@ -15,7 +15,7 @@ var guards = map[string][]guard{
 	"founding": {{
 		name: "keep a started member from bootstrapping", file: "sync/plan/found.go",
 		from: "case m.Started:", to: "case false:",
-		violation: "could still start on an empty volume",
+		violation: "under its old ID on an empty volume",
 	}, {
 		name: "never say new after formation", file: "sync/plan/found.go",
 		from:      "case m.Started:",
@@ -24,7 +24,7 @@ var guards = map[string][]guard{
 	}, {
 		name: "restore before founding", file: "sync/plan/found.go",
 		from: "s.Restore.Phase != tasks.Succeeded", to: "false",
-		violation: "an empty cluster is founded in place of a restore",
+		violation: "is made before the snapshot is restored",
 	}, {
 		name: "take a Ready Pod for a quorum", file: "sync/state/phase.go",
 		from:      "if pod.Started || pods.Ready(r.Children.Pods[name])",
@@ -33,7 +33,7 @@ var guards = map[string][]guard{
 	}, {
 		name: "found nothing beside an unknown volume", file: "sync/state/phase.go",
 		from: " || !madeHere(r, claim)", to: "",
-		violation: "a new PVC is made for",
+		violation: "could found the cluster again",
 	}},
 	"volumes": {{
 		name: "make no second PVC for a voter", file: "sync/plan/claims.go",
@@ -91,7 +91,7 @@ var guards = map[string][]guard{
 	}, {
 		name: "count the links of those who stay", file: "sync/plan/membership.go",
 		from: "if m.Healthy { //", to: "if false { //",
-		violation: lostQuorum,
+		violation: "a member goes while the others cannot reach each other",
 	}},
 	"restarts": {{
 		name: "do not count a member that is about to stop", file: "sync/state/health.go",
@@ -146,11 +146,11 @@ var guards = map[string][]guard{
 	}, {
 		name: "never start a retired member", file: "sync/state/health.go",
 		from: "return recovery != nil && m.Name", to: "return false && m.Name",
-		violation: "is rebuilt while another member runs",
+		violation: "starts with the membership from before the recovery",
 	}, {
 		name: "rebuild once", file: "sync/plan/recover.go",
 		from: "s.RecoveryPhase() != v1alpha1.RecoveryRebuilding {", to: `s.RecoveryPhase() == "" {`,
-		violation: "is rebuilt a second time",
+		violation: "could rebuild the cluster again",
 	}, {
 		name: "raise the revision in a recovery", file: "sync/plan/recover.go",
 		from: "return s.Status.Recovery.Revision", to: "return 0",

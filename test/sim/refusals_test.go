@@ -27,6 +27,16 @@ func TestRefusals(t *testing.T) {
 			w.Wait(time.Minute)
 			w.require(w.recoveryPhase() == "", "a member without data is the survivor")
 		},
+		"those who would stay reach only the leader": func(w *World) {
+			w.Scale(5)
+			w.Settle()
+			w.Cut("demo-1", "demo-2", time.Hour)
+			w.Cut("demo-1", "demo-3", time.Hour)
+			w.Cut("demo-2", "demo-3", time.Hour)
+			w.Scale(4)
+			w.Wait(time.Minute)
+			w.require(len(w.raft.members) == 5, "a member goes while the others cannot reach each other")
+		},
 		"one member accuses the other two of corruption": func(w *World) {
 			for _, m := range w.raft.members[1:] {
 				w.raft.alarms = append(w.raft.alarms, etcd.Alarm{Member: m.id, Kind: etcd.Corrupt})

@@ -31,10 +31,22 @@ func (w *World) hookCreates(kind, name string, object tree) {
 	case kind == kindPod:
 		w.checkJoin(name, object)
 		w.checkQuota(name, object)
+		w.checkSource(name, object)
 		proven := get[string](w.api.get(kindClaim, name), "metadata", "annotations", record.VersionKey) != ""
 		w.require(!proven || imageVersion(object).Patch != missingPatch || w.lagging(kindClaim),
 			"%s returns on a version that has never run", name)
 	}
+}
+
+// checkSource: a member's Pod comes after a restore, and forgets the other members only while a recovery asks for that.
+func (w *World) checkSource(name string, pod tree) {
+	if _, isMember := w.names().MemberNumber(name); !isMember {
+		return
+	}
+	w.require(w.spec.Bootstrap == nil || w.raft != nil, "Pod %s is made before the snapshot is restored", name)
+	rebuilds := slices.Contains(get[[]any](container(get[tree](pod, "spec")), "args"), any("--force-new-cluster"))
+	w.require(!rebuilds || w.recoveryPhase() == v1alpha1.RecoveryRebuilding,
+		"Pod %s could rebuild the cluster again", name)
 }
 
 // checkQuota: a Pod whose quota is lower than that of the running members must have room for the data.
@@ -70,7 +82,7 @@ func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 // checkJoin: once the hook can know of a quorum, nothing that it writes may found a cluster.
 func (w *World) checkJoin(name string, pod tree) {
 	formed := get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "clusterID") != ""
-	w.require(!formed || annotation(pod, record.StateKey) != record.StateNew,
+	w.require(!formed && !w.adopted || annotation(pod, record.StateKey) != record.StateNew,
 		"Pod %s could found the cluster again", name)
 }
 

@@ -61,6 +61,7 @@ func (w *World) SetSize(size string) {
 // Rebind deletes the EtcdCluster, binds its volumes to bare PVCs by hand, and has a new EtcdCluster adopt those.
 func (w *World) Rebind() {
 	w.log("user", "creates the cluster again, on PVCs without annotations")
+	w.adopted = true
 	for _, name := range sorted(w.pods) {
 		w.kill(w.pods[name])
 		delete(w.pods, name)

@@ -38,6 +38,8 @@ type World struct {
 	// What excuses the removal of a voter: a small enough spec since the last rest, or harm to that member.
 	fewestReplicas int
 	mayLose        map[string]bool
+	// adopted says that the volumes held a cluster before this EtcdCluster existed.
+	adopted bool
 
 	api        api
 	controller controller
