@@ -205,7 +205,7 @@ var guards = map[string][]guard{
 	"tls": {{
 		name: "cross-sign a new CA", file: "internal/pki/authority.go",
 		from: "pair.Chain = pair.Chain.With(a.Cross)", to: "a.Cross = nil",
-		violation: "no convergence",
+		violation: "reject each other",
 	}, {
 		name: "swap a leaf only once every member accepts it", file: "sync/certs/plan.go",
 		from: " && p.accepted(l))", to: ")",
@@ -217,7 +217,7 @@ var guards = map[string][]guard{
 	}, {
 		name: "drop no CA that a member still depends on", file: "sync/certs/ca.go",
 		from: "!p.strandsMember(dropped, fingerprint)", to: "true",
-		violation: "reject each other",
+		violation: "is stopped while it leads", // The hook is locked out, and restarts members without asking them.
 	}, {
 		name: "restart members for new CAs", file: "sync/state/needs.go",
 		from: "created.Trust != s.Certificates.Trust", to: "false",

@@ -24,9 +24,11 @@ var violationLine = regexp.MustCompile(`BROKEN +(.*)`)
 // Without -guards, this only checks that each edit still applies.
 func TestEachGuardIsNeeded(t *testing.T) {
 	if *breakGuards {
-		if found := search(t, buildSimulator(t, nil), searches, ""); len(found) > 0 {
-			t.Fatalf("rules are broken with every guard in place: %q", found)
-		}
+		t.Run("every guard in place", func(t *testing.T) {
+			if found := search(t, buildSimulator(t, nil), searches, ""); len(found) > 0 {
+				t.Errorf("rules are broken: %q", found)
+			}
+		})
 	}
 	for _, area := range sorted(guards) {
 		for _, guard := range guards[area] {
