@@ -64,11 +64,16 @@ func (n Names) Host(member string) string { return member + "." + n.Domain }
 // PeerURL is a member's identity in etcd's member list.
 func (n Names) PeerURL(member string) string { return n.URL(n.Host(member), PeerPort) }
 
-// MemberAt is the inverse of PeerURL.
+// ReservedURL stands for a learner in etcd's member list until its Pod is in DNS. It causes no lookup, and leads
+// nowhere.
+func ReservedURL(member string) string { return "unix://" + member + ".reserved:0" }
+
+// MemberAt is the inverse of PeerURL and of ReservedURL.
 func (n Names) MemberAt(peerURL string) (string, bool) {
-	name, _, _ := strings.Cut(strings.TrimPrefix(peerURL, n.scheme), ".")
+	_, host, _ := strings.Cut(peerURL, "://")
+	name, _, _ := strings.Cut(host, ".")
 	_, ok := n.MemberNumber(name)
-	return name, ok && peerURL == n.PeerURL(name)
+	return name, ok && (peerURL == n.PeerURL(name) || peerURL == ReservedURL(name))
 }
 
 // ClientURL reaches one member.

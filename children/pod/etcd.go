@@ -16,7 +16,6 @@ import (
 
 const (
 	serverTLSDir = "/etc/etcd/server"
-	peerTLSDir   = "/etc/etcd/peer"
 	tokenDir     = "/etc/etcd/token"
 )
 
@@ -89,9 +88,9 @@ func (b Builder) etcdArgs(member Member) []string {
 		"--client-cert-file="+serverTLSDir+"/"+naming.GatewayCertKey,
 		"--client-key-file="+serverTLSDir+"/"+naming.GatewayKeyKey,
 		"--peer-client-cert-auth",
-		"--peer-trusted-ca-file="+peerTLSDir+"/"+naming.CAKey,
-		"--peer-cert-file="+peerTLSDir+"/"+corev1.TLSCertKey,
-		"--peer-key-file="+peerTLSDir+"/"+corev1.TLSPrivateKeyKey,
+		"--peer-trusted-ca-file="+task.PeerTLSDir+"/"+naming.CAKey,
+		"--peer-cert-file="+task.PeerTLSDir+"/"+corev1.TLSCertKey,
+		"--peer-key-file="+task.PeerTLSDir+"/"+corev1.TLSPrivateKeyKey,
 		// Only a certificate for this cluster's member names opens the peer port. That replaces
 		// etcd's check of the caller's address, which fails for a Pod that DNS does not know yet.
 		"--peer-cert-allowed-hostname="+b.Host("peer"),
@@ -115,7 +114,7 @@ func VersionedFlags(version string) (hashCheck, peerCheck string) {
 func (b Builder) etcdEnv(member string) []corev1.EnvVar {
 	env := []corev1.EnvVar{
 		fromAnnotation(task.PeersVariable, record.PeersKey),
-		fromAnnotation("ETCD_INITIAL_CLUSTER_STATE", record.StateKey),
+		fromAnnotation(task.StateVariable, record.StateKey),
 		fromAnnotation("HASH_CHECK_FLAG", record.HashCheckFlagKey),
 		// A variable, because 3.5 would refuse the flag.
 		{Name: "ETCD_MAX_LEARNERS", Value: strconv.Itoa(MaxLearners)},
@@ -135,9 +134,9 @@ func (b Builder) etcdEnv(member string) []corev1.EnvVar {
 
 // fromAnnotation is read again at each container start, so its value can change in a Pod that cannot.
 func fromAnnotation(variable, annotation string) corev1.EnvVar {
-	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{
-		FieldRef: &corev1.ObjectFieldSelector{
-			APIVersion: "v1", FieldPath: "metadata.annotations['" + annotation + "']",
-		},
-	}}
+	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{FieldRef: annotationField(annotation)}}
+}
+
+func annotationField(annotation string) *corev1.ObjectFieldSelector {
+	return &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.annotations['" + annotation + "']"}
 }

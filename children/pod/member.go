@@ -32,8 +32,8 @@ type Member struct {
 	Rebuild bool
 	// HookImage runs the init container that either of the next two asks for.
 	HookImage string
-	// JoinHelper has the hook's join command start etcd.
-	JoinHelper bool
+	// Launcher has the hook's program start etcd the first time.
+	Launcher bool
 	// RaiseRevision, if set, is the least revision that the member may start with.
 	RaiseRevision int64
 }
@@ -46,7 +46,7 @@ func (b Builder) Image(version string) string {
 // Member builds a member's Pod.
 func (b Builder) Member(member Member) corev1.PodSpec {
 	container := b.container(EtcdContainer, b.Image(member.Version))
-	container.Command = []string{"/usr/local/bin/etcd"}
+	container.Command = []string{task.EtcdPath}
 	container.Args, container.Env = b.etcdArgs(member), b.etcdEnv(member.Name)
 	container.Resources = b.memberResources(member.Budget.Quota)
 	container.Ports = []corev1.ContainerPort{
@@ -61,16 +61,18 @@ func (b Builder) Member(member Member) corev1.PodSpec {
 	b.placeLikeMember(&pod)
 	mount(&pod, &container, "data", task.VolumeDir, b.dataVolume(member.Name))
 	b.mountSecret(&pod, &container, naming.ServerSecret, serverTLSDir)
-	b.mountSecret(&pod, &container, naming.PeerSecret, peerTLSDir)
+	b.mountSecret(&pod, &container, naming.PeerSecret, task.PeerTLSDir)
 	b.mountSecret(&pod, &container, naming.RootSecret, task.RootTLSDir)
 	if member.SignsTokens {
 		b.mountSecret(&pod, &container, naming.TokenSecret, tokenDir)
 	}
-	if member.JoinHelper {
-		b.addJoinHelper(&pod, &container, member.HookImage)
+	if member.Launcher {
+		b.addLauncher(&pod, &container, member.HookImage)
 	}
 	if member.RaiseRevision != 0 {
-		b.raiseRevision(&pod, &container, member.HookImage, member.RaiseRevision)
+		raise := task.Task{RaiseRevision: member.RaiseRevision}
+		pod.InitContainers = append(pod.InitContainers,
+			b.memberInitContainer(RaiseContainer, member.HookImage, &container, raise))
 	}
 	pod.Containers = []corev1.Container{container}
 	return pod

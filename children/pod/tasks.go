@@ -8,6 +8,7 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/naming"
+	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -20,10 +21,10 @@ const (
 	TaskContainer    = "task"
 )
 
-// Init containers of members' Pods: of a joiner's first, and of a survivor's after a recovery.
+// Init containers of members' Pods: of a new member's first, and of a survivor's after a recovery.
 const (
-	JoinHelperContainer = "primer"
-	RaiseContainer      = "raise-revision"
+	LauncherContainer = "primer"
+	RaiseContainer    = "raise-revision"
 )
 
 // Long work runs in bare Pods, because a Job's template cannot take a metadata edit.
@@ -75,22 +76,27 @@ func (b Builder) Restore(member, image, version string, budget space.Budget) cor
 	return pod
 }
 
-// addJoinHelper has the hook's program copied into a member's Pod, to start etcd there and then make way for it.
-func (b Builder) addJoinHelper(pod *corev1.PodSpec, etcd *corev1.Container, image string) {
-	helper := b.taskContainer(JoinHelperContainer, image, task.Task{CopyProgram: true})
-	helper.Resources = etcd.Resources // Any other would change the Pod's QoS class.
-	mount(pod, &helper, "primer", task.ProgramDir, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
-	pod.InitContainers = []corev1.Container{helper}
-	etcd.VolumeMounts = append(etcd.VolumeMounts, helper.VolumeMounts...)
-	etcd.Command = append([]string{task.ProgramDir + "/" + task.Program, "join"}, etcd.Command...)
+// addLauncher has the hook's program copied to a member's volume, to start etcd the first time.
+// An annotation names the program to run, so that later starts need no launcher.
+func (b Builder) addLauncher(pod *corev1.PodSpec, etcd *corev1.Container, image string) {
+	program := fromAnnotation(task.ProgramVariable, record.ProgramKey)
+	copier := b.memberInitContainer(LauncherContainer, image, etcd, task.Task{CopyLauncher: true})
+	copier.Env = append(copier.Env, program)
+	pod.InitContainers = append(pod.InitContainers, copier)
+
+	etcd.Command, etcd.Env = []string{"$(" + task.ProgramVariable + ")"}, append(etcd.Env, program)
+	addresses := corev1.DownwardAPIVolumeFile{Path: task.AddressesFile, FieldRef: annotationField(record.AddressesKey)}
+	mount(pod, etcd, "addresses", task.AddressesDir, corev1.VolumeSource{DownwardAPI: &corev1.DownwardAPIVolumeSource{
+		Items: []corev1.DownwardAPIVolumeFile{addresses}, DefaultMode: new(int32(0o444)),
+	}})
 }
 
-// raiseRevision has the hook's program move the revision of a member's data before etcd starts.
-func (b Builder) raiseRevision(pod *corev1.PodSpec, etcd *corev1.Container, image string, revision int64) {
-	raise := b.taskContainer(RaiseContainer, image, task.Task{RaiseRevision: revision})
-	raise.Resources = etcd.Resources
-	raise.VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: task.VolumeDir}}
-	pod.InitContainers = append(pod.InitContainers, raise)
+// memberInitContainer does a task on a member's volume, before etcd starts.
+func (b Builder) memberInitContainer(name, image string, etcd *corev1.Container, work task.Task) corev1.Container {
+	container := b.taskContainer(name, image, work)
+	container.Resources = etcd.Resources // Any other would change the Pod's QoS class.
+	container.VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: task.VolumeDir}}
+	return container
 }
 
 func (b Builder) taskContainer(name, image string, work task.Task) corev1.Container {

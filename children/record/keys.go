@@ -18,6 +18,8 @@ const (
 	HashCheckFlagKey = v1alpha1.Group + "/hash-check-flag"
 	PeerCheckFlagKey = v1alpha1.Group + "/peer-check-flag"
 	CertificatesKey  = v1alpha1.Group + "/certificates"
+	ProgramKey       = v1alpha1.Group + "/program"
+	AddressesKey     = v1alpha1.Group + "/addresses"
 	RestartKey       = v1alpha1.Group + "/restart"
 
 	InputsKey      = v1alpha1.Group + "/inputs"

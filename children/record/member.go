@@ -75,6 +75,14 @@ type Creation struct {
 	Rebuild string
 }
 
+// Launch is for a Pod that has the launcher, and is empty on any other.
+type Launch struct {
+	// Program is what etcd's container runs when it next starts.
+	Program string
+	// Addresses are those of the members that the launcher is to reach. A founder waits until there are any.
+	Addresses string
+}
+
 // Pod is the record on a member's Pod.
 type Pod struct {
 	Data
@@ -84,6 +92,7 @@ type Pod struct {
 	// HashCheckFlag and PeerCheckFlag are the flags whose spelling depends on Version.
 	HashCheckFlag, PeerCheckFlag string
 	InitialCluster               InitialCluster
+	Launch                       Launch
 	// Certificates is a digest of those that are mounted. A change makes the kubelet refresh them at once.
 	Certificates string
 	// Restart marks the one Pod that is about to be restarted, and says why.
@@ -101,8 +110,8 @@ func ReadPod(pod *mc.Meta) Pod {
 			Quota: quota, QuotaKept: get(QuotaKeptKey) != "", Rebuild: get(RebuildKey),
 		},
 		Version: get(VersionKey), HashCheckFlag: get(HashCheckFlagKey), PeerCheckFlag: get(PeerCheckFlagKey),
-		InitialCluster: InitialCluster{get(PeersKey), get(StateKey)},
-		Certificates:   get(CertificatesKey), Restart: get(RestartKey),
+		InitialCluster: InitialCluster{get(PeersKey), get(StateKey)}, Launch: Launch{get(ProgramKey), get(AddressesKey)},
+		Certificates: get(CertificatesKey), Restart: get(RestartKey),
 	}
 }
 
@@ -117,6 +126,7 @@ func (p Pod) Encode() Annotations {
 		TokenKeyKey: created.TokenKey, QuotaKeptKey: encodeBool(created.QuotaKept), RebuildKey: created.Rebuild,
 		VersionKey: p.Version, HashCheckFlagKey: p.HashCheckFlag, PeerCheckFlagKey: p.PeerCheckFlag,
 		PeersKey: p.InitialCluster.Peers, StateKey: p.InitialCluster.State,
+		ProgramKey: p.Launch.Program, AddressesKey: p.Launch.Addresses,
 		CertificatesKey: p.Certificates, RestartKey: p.Restart,
 	}
 	if created.Quota != 0 {

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 // version is set by the linker.
@@ -24,7 +26,7 @@ Usage:
   sync-hook render [flags] FILE  print the objects that an EtcdCluster manifest makes (- reads standard input)
   sync-hook --version
 
-sync-hook COMMAND --help lists a command's flags. The commands task and join are for the Pods that the hook declares.
+sync-hook COMMAND --help lists a command's flags. The command task is for the Pods that the hook declares.
 `
 
 // streams are the process's standard files.
@@ -39,7 +41,11 @@ type usageError struct{ error }
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
+	args := os.Args[1:]
+	if os.Args[0] == task.LauncherPath {
+		args = os.Args
+	}
+	os.Exit(run(ctx, args, streams{os.Stdin, os.Stdout, os.Stderr}))
 }
 
 func run(ctx context.Context, args []string, std streams) int {
@@ -55,8 +61,8 @@ func run(ctx context.Context, args []string, std streams) int {
 		err = render(args[1:], std)
 	case "task":
 		err = runTask(ctx, args[1:], std)
-	case "join":
-		err = join(ctx, args[1:], std)
+	case task.LauncherPath:
+		err = launch(ctx, args[1:], std)
 	case "version", "--version":
 		_, err = fmt.Fprintf(std.out, "sync-hook %s (%s, %s/%s), for etcd 3.5, 3.6 and 3.7\n", version,
 			runtime.Version(), runtime.GOOS, runtime.GOARCH)

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"syscall"
 
@@ -12,14 +10,18 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/etcd-hook/etcd-hook/internal/agent"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
-// join ends by becoming etcd, so no wrapper stays between the kubelet and the member.
-func join(ctx context.Context, command []string, std streams) error {
-	if len(command) == 0 || !filepath.IsAbs(command[0]) {
-		return usageError{errors.New("join takes etcd's command line, and is not for running by hand")}
+// launch ends by becoming etcd, so no wrapper stays between the kubelet and the member.
+func launch(ctx context.Context, args []string, std streams) error {
+	_ = os.Remove(task.LauncherPath) // It runs once, and would take up room on the member's volume.
+	command := append([]string{task.EtcdPath}, args...)
+	peers, err := agent.InPod().Launch(ctx, command, std.err)
+	if err == nil {
+		err = os.Setenv(task.PeersVariable, peers)
 	}
-	if err := agent.InPod().CatchUp(ctx, command, std.err); err != nil {
+	if err != nil {
 		return err
 	}
 	return syscall.Exec(command[0], command, os.Environ())

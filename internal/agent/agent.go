@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -20,13 +21,20 @@ import (
 
 // Agent knows where its Pod has mounted things.
 type Agent struct {
-	SnapshotsDir, VolumeDir, RootTLSDir, ProgramDir string
-	Getenv                                          func(string) string
+	SnapshotsDir, VolumeDir, RootTLSDir, PeerTLSDir, AddressesDir string
+
+	Getenv func(string) string
+	// LookupSRV has the signature of net.Resolver's.
+	LookupSRV func(ctx context.Context, service, proto, name string) (string, []*net.SRV, error)
 }
 
 // InPod returns the agent for the Pods that package children builds.
 func InPod() Agent {
-	return Agent{task.SnapshotsDir, task.VolumeDir, task.RootTLSDir, task.ProgramDir, os.Getenv}
+	return Agent{
+		SnapshotsDir: task.SnapshotsDir, VolumeDir: task.VolumeDir, RootTLSDir: task.RootTLSDir,
+		PeerTLSDir: task.PeerTLSDir, AddressesDir: task.AddressesDir,
+		Getenv: os.Getenv, LookupSRV: net.DefaultResolver.LookupSRV,
+	}
 }
 
 // Run does the task in the environment, and returns the report for the hook.
@@ -47,8 +55,8 @@ func (a Agent) Run(ctx context.Context) (report []byte, err error) {
 		return nil, a.fetch(ctx, *work.Fetch)
 	case work.Install:
 		return nil, a.install()
-	case work.CopyProgram:
-		return nil, a.copyProgram()
+	case work.CopyLauncher:
+		return nil, a.copyLauncher()
 	case work.Defragment != nil:
 		return nil, a.defragment(ctx, *work.Defragment)
 	case work.RaiseRevision != 0:
@@ -63,7 +71,7 @@ func (a Agent) dial(endpoint string, options ...grpc.DialOption) (*grpc.ClientCo
 	if err != nil {
 		return nil, err
 	}
-	creds, err := a.credentials(address)
+	creds, err := credentials(address, a.RootTLSDir)
 	if err != nil {
 		return nil, err
 	}
@@ -72,14 +80,14 @@ func (a Agent) dial(endpoint string, options ...grpc.DialOption) (*grpc.ClientCo
 		append(options, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}))...)
 }
 
-// credentials returns root's, or nil for an endpoint in plain text.
-func (a Agent) credentials(endpoint *url.URL) (creds *etcd.Credentials, err error) {
+// credentials returns those in dir, or nil for an endpoint in plain text.
+func credentials(endpoint *url.URL, dir string) (creds *etcd.Credentials, err error) {
 	if endpoint.Scheme != "https" {
 		return nil, nil
 	}
 	creds = &etcd.Credentials{}
 	for name, into := range map[string]*[]byte{"ca.crt": &creds.CA, "tls.crt": &creds.Cert, "tls.key": &creds.Key} {
-		if *into, err = os.ReadFile(filepath.Join(a.RootTLSDir, name)); err != nil {
+		if *into, err = os.ReadFile(filepath.Join(dir, name)); err != nil {
 			return nil, err
 		}
 	}

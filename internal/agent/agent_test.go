@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -238,19 +237,4 @@ func TestDefragmentLeavesASnapshotAlone(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "streaming a snapshot") {
 		t.Errorf("got %v", err)
 	}
-}
-
-func TestPrimeStopsEtcdOnceItHasTheData(t *testing.T) {
-	agent := Agent{VolumeDir: t.TempDir(), Getenv: func(string) string { return "a=http://127.0.0.1:2380" }}
-	command := []string{
-		"/bin/sh", "-c", `echo "$0" >&2; echo '{"msg":"applied snapshot"}' >&2; exec sleep 600`,
-		"--listen-client-urls=https://0.0.0.0:2379",
-	}
-	var log strings.Builder
-	if must.Do(agent.CatchUp(t.Context(), command, &log)); !strings.HasPrefix(log.String(),
-		"--listen-client-urls=https://127.0.0.1:2379\n") {
-		t.Errorf("the first run logged %q", &log)
-	}
-	must.Do(os.MkdirAll(filepath.Join(agent.VolumeDir, task.DataDir, "member", "wal"), 0o700))
-	must.Do(agent.CatchUp(t.Context(), []string{"/absent"}, io.Discard))
 }

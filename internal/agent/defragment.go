@@ -45,7 +45,7 @@ func (a Agent) checkNoSnapshot(ctx context.Context, endpoint string) error {
 	if err != nil {
 		return err
 	}
-	creds, err := a.credentials(address)
+	creds, err := credentials(address, a.RootTLSDir)
 	if err != nil {
 		return err
 	}

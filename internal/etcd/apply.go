@@ -17,7 +17,7 @@ const changeTimeout = 3 * time.Second
 const root = "root"
 
 // Apply makes a change through via, which must have answered in a view of the same target.
-// It must be the leader, except for AddLearner and Remove.
+// It must be the leader, except for AddLearner, Readdress and Remove.
 func (c *Client) Apply(ctx context.Context, target Target, via Endpoint, change Change) error {
 	link, err := c.link(target, via)
 	if err != nil {
@@ -35,6 +35,14 @@ func (c *Client) Apply(ctx context.Context, target Target, via Endpoint, change 
 func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (err error) {
 	cluster, maintenance := pb.NewClusterClient(conn), pb.NewMaintenanceClient(conn)
 	switch change.Kind {
+	case Readdress:
+		// MemberUpdate would keep the learner's ID. But before 3.5.32 and 3.6.12 it also lists the learner as a voter,
+		// while raft still has it as a learner.
+		_, err = cluster.MemberRemove(ctx, &pb.MemberRemoveRequest{ID: uint64(change.Member)})
+		if unless(err, rpctypes.ErrMemberNotFound) != nil {
+			return err
+		}
+		fallthrough
 	case AddLearner:
 		_, err = cluster.MemberAdd(ctx, &pb.MemberAddRequest{PeerURLs: []string{change.PeerURL}, IsLearner: true})
 	case Promote:

@@ -24,6 +24,9 @@ type Metrics struct {
 	Snapshots int `json:"snapshots,omitempty"`
 }
 
+// UserAgent tells the hook from others who read metrics.
+const UserAgent = "etcd-hook"
+
 // maxMetricsBytes is many times what a member exports.
 const maxMetricsBytes = 4 << 20
 
@@ -32,7 +35,7 @@ func ReadMetrics(ctx context.Context, address string, creds *Credentials) (*Metr
 	scheme, transport := "http://", &http.Transport{DisableKeepAlives: true, DisableCompression: true}
 	if creds != nil {
 		host, _, _ := net.SplitHostPort(address)
-		config, err := creds.tlsConfig(host)
+		config, err := creds.TLSConfig(host)
 		if err != nil {
 			return nil, err
 		}
@@ -42,6 +45,7 @@ func ReadMetrics(ctx context.Context, address string, creds *Credentials) (*Metr
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set("User-Agent", UserAgent)
 	response, err := transport.RoundTrip(request) // It follows no redirect.
 	if err != nil {
 		return nil, err

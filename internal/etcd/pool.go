@@ -102,7 +102,7 @@ func (c *Client) drop(key linkKey, idle *link) {
 func Dial(address, host string, creds *Credentials, options ...grpc.DialOption) (*grpc.ClientConn, error) {
 	transport := insecure.NewCredentials()
 	if creds != nil {
-		config, err := creds.tlsConfig(host)
+		config, err := creds.TLSConfig(host)
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +112,8 @@ func Dial(address, host string, creds *Credentials, options ...grpc.DialOption) 
 		append(options, grpc.WithTransportCredentials(transport), grpc.WithNoProxy())...)
 }
 
-func (c *Credentials) tlsConfig(host string) (*tls.Config, error) {
+// TLSConfig wants a server whose certificate is valid for host.
+func (c *Credentials) TLSConfig(host string) (*tls.Config, error) {
 	pair, err := tls.X509KeyPair(c.Cert, c.Key)
 	if err != nil {
 		return nil, fmt.Errorf("client certificate: %w", err)

@@ -111,6 +111,7 @@ type ChangeKind string
 // The calls.
 const (
 	AddLearner      ChangeKind = "AddLearner"
+	Readdress       ChangeKind = "Readdress"
 	Promote         ChangeKind = "Promote"
 	Remove          ChangeKind = "Remove"
 	MoveLeader      ChangeKind = "MoveLeader"

@@ -10,19 +10,35 @@ import (
 // Variable is the environment variable that holds the task.
 const Variable = "ETCD_HOOK_TASK"
 
-// PeersVariable is etcd's list of members to start with: NAME=URL, separated by commas, the newest last.
-const PeersVariable = "ETCD_INITIAL_CLUSTER"
+// Variables of a member's Pod.
+const (
+	// PeersVariable is etcd's list of members to start with: NAME=URL, separated by commas.
+	PeersVariable = "ETCD_INITIAL_CLUSTER"
+	// StateVariable is new for a founder, and existing for a joiner.
+	StateVariable = "ETCD_INITIAL_CLUSTER_STATE"
+	// ProgramVariable is what the container runs: LauncherPath the first time, and then EtcdPath.
+	ProgramVariable = "PROGRAM"
+)
 
-// Where a task's Pod mounts its volumes.
+// Where Pods mount their volumes.
 const (
 	SnapshotsDir = "/snapshots"
 	VolumeDir    = "/var/lib/etcd"
 	RootTLSDir   = "/etc/etcd/root"
-	ProgramDir   = "/primer"
+	PeerTLSDir   = "/etc/etcd/peer"
+	AddressesDir = "/etc/etcd/addresses"
 )
 
-// Program is the name of the copy in ProgramDir.
-const Program = "sync-hook"
+// AddressesFile is in AddressesDir, and has other members' addresses: NAME=IP, separated by commas.
+const AddressesFile = "members"
+
+// The programs of a member's Pod. The launcher is a copy of the hook's program that ends by becoming etcd. It lies on
+// the member's volume, because kubectl drain refuses a Pod with an emptyDir.
+const (
+	EtcdPath     = "/usr/local/bin/etcd"
+	Launcher     = "launch-etcd"
+	LauncherPath = VolumeDir + "/" + Launcher
+)
 
 // Paths on a member's volume. The data is in a subfolder, so that a restore can put it in place with one rename.
 const (
@@ -42,11 +58,11 @@ const (
 
 // Task has exactly one field set.
 type Task struct {
-	Save        *Save       `json:"save,omitempty"`
-	Fetch       *Fetch      `json:"fetch,omitempty"`
-	Install     bool        `json:"install,omitempty"`
-	CopyProgram bool        `json:"copyProgram,omitempty"`
-	Defragment  *Defragment `json:"defragment,omitempty"`
+	Save         *Save       `json:"save,omitempty"`
+	Fetch        *Fetch      `json:"fetch,omitempty"`
+	Install      bool        `json:"install,omitempty"`
+	CopyLauncher bool        `json:"copyLauncher,omitempty"`
+	Defragment   *Defragment `json:"defragment,omitempty"`
 	// RaiseRevision moves a stopped member's revision up to this one, unless it is there already.
 	RaiseRevision int64 `json:"raiseRevision,omitempty"`
 }

@@ -50,6 +50,8 @@ func whyUnhealthy(s *state.State, m *state.Member) string {
 		return "it is catching up"
 	case m.Ready():
 		return "it is Ready, but does not answer the hook"
+	case m.Running() && m.Reserved:
+		return "it waits to appear in DNS"
 	case m.Running():
 		return "it runs, but does not answer yet"
 	default:

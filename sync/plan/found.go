@@ -122,7 +122,7 @@ func initialCluster(s *state.State, m *state.Member) record.InitialCluster {
 		return record.NoBootstrap
 	case s.View.Quorum && len(s.UnknownMembers) == 0:
 		// A joiner's list must equal the membership exactly, so it follows every change.
-		return record.InitialCluster{Peers: peers(s, s.Members), State: record.StateExisting}
+		return record.InitialCluster{Peers: peers(s, s.Members, m), State: record.StateExisting}
 	case current.State == record.StateExisting, current.State == record.StateNew && !s.Phase.Formed():
 		return current
 	case current.State == record.StateNew && s.ClusterID == "":
@@ -130,16 +130,19 @@ func initialCluster(s *state.State, m *state.Member) record.InitialCluster {
 		return record.InitialCluster{Peers: current.Peers, State: record.StateExisting}
 	case !s.Phase.Formed() && s.Spec.Bootstrap == nil:
 		founders := s.Members.Where(func(m *state.Member) bool { return slices.Contains(s.Status.Founders, m.Name) })
-		return record.InitialCluster{Peers: peers(s, founders), State: record.StateNew}
+		return record.InitialCluster{Peers: peers(s, founders, m), State: record.StateNew}
 	default:
 		return record.NoBootstrap
 	}
 }
 
-func peers(s *state.State, members state.Members) string {
+func peers(s *state.State, members state.Members, self *state.Member) string {
 	entries := make([]string, len(members))
 	for i, m := range members {
 		entries[i] = m.Name + "=" + s.PeerURL(m.Name)
+		if m.Reserved && m != self {
+			entries[i] = m.Name + "=" + m.Listed.PeerURL
+		}
 	}
 	return strings.Join(entries, ",")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/children/pod"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/sync/describe"
@@ -11,12 +12,8 @@ import (
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
-const (
-	// crowdedAfter is how long a replacement may look for a node before the member that it replaces makes room.
-	crowdedAfter = 30 * time.Second
-	// joinHelperPatience is how long the hook's image is tried on a joiner. Healing must not depend on it.
-	joinHelperPatience = 15 * time.Second
-)
+// crowdedAfter is how long a replacement may look for a node before the member that it replaces makes room.
+const crowdedAfter = 30 * time.Second
 
 // roomForLearner reports whether one more learner is needed, and can be added now. Learners join in batches, because
 // one that starts while the member list changes exits.
@@ -49,7 +46,7 @@ func grow(s *state.State) *Step {
 		return changeMembership(s, wait(reason,
 			"A member is to be added, once enough of the others are healthy. %s", describe.Unhealthy(s)))
 	}
-	add := etcd.Change{Kind: etcd.AddLearner, PeerURL: s.PeerURL(name)}
+	add := etcd.Change{Kind: etcd.AddLearner, PeerURL: naming.ReservedURL(name)}
 	return changeMembership(s, call(add, reason, "Adding %s as a learner: %s.", name, why))
 }
 
@@ -73,8 +70,8 @@ func settleLearners(s *state.State) *Step {
 		promote := etcd.Change{Kind: etcd.Promote, Member: m.Listed.ID}
 		return changeMembership(s, call(promote, "Growing", "Promoting %s to a voter.", m.Name))
 	}
-	if m := learner(joinHelperFails); m != nil {
-		return restart(s, m, "the hook's image does not run there, so it joins without")
+	if step := readdress(s); step != nil {
+		return step
 	}
 	if steady := learners.Steady(); len(steady) > 0 {
 		return wait("Growing", "Waiting for the objects of %s to show that it has started. %s",
@@ -86,18 +83,6 @@ func settleLearners(s *state.State) *Step {
 	}
 	return cmp.Or(makeRoom(s, learners[0]),
 		wait("Growing", "Waiting for a learner to catch up. %s", describe.Unhealthy(s)))
-}
-
-// usesJoinHelper says whether a new Pod for this member starts etcd through the hook's join command, which saves a
-// joiner 7 s.
-func usesJoinHelper(s *state.State, m *state.Member) bool {
-	addedLately := m.Resource == nil || s.Now.Sub(m.Resource.CreationTimestamp) < joinHelperPatience
-	return !m.Voter && !m.Started && addedLately
-}
-
-func joinHelperFails(s *state.State, m *state.Member) bool {
-	hasNode := m.Live() && pods.UnschedulableFor(m.Pod, s.Now) == 0
-	return hasNode && !usesJoinHelper(s, m) && pods.Trouble(m.Pod, pod.JoinHelperContainer) != ""
 }
 
 // readyToVote reports whether a learner has caught up, can no longer start on an empty volume, and is counted by the

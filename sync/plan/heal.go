@@ -10,6 +10,9 @@ import (
 
 // whyStuck says why only a new process or Pod can mend a member whose spec has not changed.
 func whyStuck(m *state.Member) string {
+	if launcherFails(m) && !m.Reserved {
+		return "the hook's image does not run there, so it starts without"
+	}
 	failing := m.Voter && m.Live() && !m.Healthy && !m.Ready()
 	if !failing || m.Lost != "" || m.Corrupt {
 		return ""

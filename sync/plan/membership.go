@@ -35,6 +35,9 @@ func resourceLags(m *state.Member) bool {
 	}
 }
 
+// counted reports whether status keeps a member's number from being used again, once nothing else shows it.
+func counted(s *state.State, m *state.Member) bool { return m.Number < int(s.Status.NextMember) }
+
 // anotherIsReady reports whether the client Service has an endpoint besides this member.
 func anotherIsReady(s *state.State, m *state.Member) bool {
 	return s.Members.Any(func(other *state.Member) bool { return other != m && other.Ready() })
@@ -55,7 +58,7 @@ func remove(s *state.State, m *state.Member, reason, why string) *Step {
 			m.Name, why, describe.Obstacles(s))
 	case m.Ready() && !anotherIsReady(s, m):
 		return wait(reason, "%s is to be removed (%s), once another Pod is Ready to take its clients.", m.Name, why)
-	case m.Number >= int(s.Status.NextMember): // With nothing left to show its number, the next member would get it.
+	case !counted(s, m):
 		return poll(reason, "%s is to be removed (%s), once status has counted it.", m.Name, why)
 	case m == s.Leader:
 		return changeMembership(s, moveLeader(s, reason, fmt.Sprintf("it is to be removed (%s)", why)))

@@ -81,7 +81,7 @@ func MemberPod(s *state.State, m *state.Member, step *Step, image string) childr
 	}
 	facts := record.Pod{
 		Created: m.PodRecord.Created, Version: version.String(),
-		InitialCluster: initialCluster(s, m), Certificates: s.Certificates.Mounted,
+		InitialCluster: initialCluster(s, m), Launch: launchRecord(s, m), Certificates: s.Certificates.Mounted,
 	}
 	if m.Started && !m.Unverified {
 		facts.Data = record.Data{Started: true, MemberID: cmp.Or(m.PodRecord.MemberID, m.ID)}
@@ -104,7 +104,7 @@ func MemberPod(s *state.State, m *state.Member, step *Step, image string) childr
 	return children.MemberPod{Name: m.Name, Voter: m.Voter, Record: facts, New: pod.Member{
 		Name: m.Name, Version: facts.Version, Budget: budget,
 		SignsTokens: facts.Created.TokenKey != "", Rebuild: facts.Created.Rebuild != "",
-		HookImage: image, JoinHelper: usesJoinHelper(s, m), RaiseRevision: revisionToRaise(s, m),
+		HookImage: image, Launcher: facts.Launch.Program != "", RaiseRevision: revisionToRaise(s, m),
 	}}
 }
 

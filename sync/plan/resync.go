@@ -71,7 +71,7 @@ func pollAfter(s *state.State, step *Step, childrenMissing bool) time.Duration {
 			shortest = pollEtcd
 		}
 	}
-	if unproven, _ := s.Links.Unproven(); step.Awaits == Etcd || unproven != nil {
+	if unproven, _ := s.Links.Unproven(); step.Awaits == Etcd || unproven != nil || s.Members.Any(launcherRuns) {
 		shortest = pollEtcd
 	}
 	return min(max(s.Now.Sub(moved)/backoffDivisor, shortest), AtRest)

@@ -38,6 +38,7 @@ func identify(s *State, m *Member) {
 	m.Voter = remembered.Role != v1alpha1.Learner && !labelledLearner
 	if m.Listed != nil {
 		m.ID, m.Voter, m.Started = m.Listed.ID.String(), !m.Listed.Learner, m.Started || m.Listed.Started
+		m.Reserved = m.Listed.PeerURL == naming.ReservedURL(m.Name)
 	}
 	m.Gone = s.View.Quorum && m.Listed == nil || retired(s, m)
 
@@ -64,7 +65,8 @@ func judgeHealth(s *State, m *Member) {
 	// The liveness probe would see to a process that hangs, but it begins only hours after the start.
 	m.Hung = failingFor(m, s.Now) > pod.LongestPause(m.Quota())
 	if m.Pod != nil {
-		m.Trouble = pods.Trouble(m.Pod, pod.RaiseContainer, pod.EtcdContainer) + pods.DescribeBinding(m.Claim, m.Pod)
+		m.Trouble = pods.Trouble(m.Pod, pod.LauncherContainer, pod.RaiseContainer, pod.EtcdContainer) +
+			pods.DescribeBinding(m.Claim, m.Pod)
 	}
 	if m.Report == nil {
 		m.Lost = whyLost(s, m)

@@ -40,6 +40,8 @@ type Member struct {
 	Ran, PodVersion etcd.Version
 	// Gone says that etcd no longer lists it, or that a recovery has left it behind.
 	Gone bool
+	// Reserved says that etcd lists it as a learner, but does not have its peer URL yet.
+	Reserved bool
 	// Started says that its volume has held data, or may have, so it must never start on an empty one.
 	Started bool
 	// Unverified says that nothing tells whose data is on its volume, and that it has not answered, which would tell.
@@ -124,6 +126,12 @@ func (m *Member) Node() string {
 
 // Marked reports whether its Pod is marked as the next to restart.
 func (m *Member) Marked() bool { return m.Live() && m.PodRecord.Restart != "" }
+
+// AwaitsLaunch reports whether its Pod has the launcher, and the launcher has not ended or handed over to etcd.
+func (m *Member) AwaitsLaunch() bool {
+	ended := m.Container().Exit() != nil || m.Container().RestartCount > 0
+	return m.Live() && m.PodRecord.Launch.Program != "" && !m.Started && !ended
+}
 
 // CannotBootstrap reports whether its Pod, as the kubelet sees it, would exit if it found its volume empty.
 func (m *Member) CannotBootstrap() bool { return m.Pod != nil && record.CannotBootstrap(&m.Pod.Meta) }

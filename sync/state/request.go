@@ -158,8 +158,10 @@ func endpointOf(r *Request, pod *children.Pod) etcd.Endpoint {
 	endpoint := etcd.Endpoint{
 		Name: pod.Name, Host: r.Host(pod.Name), PeerURL: r.PeerURL(pod.Name), Address: address(naming.ClientPort),
 	}
-	hasJoined := r.podRecords[pod.Name].InitialCluster.Peers == record.NoBootstrap.Peers
-	if hasJoined && (!pods.Ready(pod) || !r.Previous.OnlyRelabelling) {
+	facts := r.podRecords[pod.Name]
+	hasJoined := facts.InitialCluster.Peers == record.NoBootstrap.Peers
+	launcherMayAnswer := facts.Launch.Addresses != ""
+	if launcherMayAnswer || hasJoined && (!pods.Ready(pod) || !r.Previous.OnlyRelabelling) {
 		endpoint.MetricsAddress = address(naming.MetricsPort)
 	}
 	return endpoint

@@ -39,6 +39,9 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 		etcd.View{Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}, false
 	anyServes := false
 	for _, endpoint := range target.Endpoints {
+		if c.launcherAnswers(endpoint) {
+			view.Metrics[endpoint.Name] = &etcd.Metrics{}
+		}
 		m := c.reach(target, endpoint)
 		if m == nil || c.sometimes(0.02) {
 			continue
@@ -79,6 +82,12 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 	return view
 }
 
+func (w *World) launcherAnswers(endpoint etcd.Endpoint) bool {
+	ip, _, _ := net.SplitHostPort(endpoint.MetricsAddress)
+	p := w.podAt(ip)
+	return ip != "" && p != nil && p.launcher != nil && !w.hiddenFromHook(p.name)
+}
+
 // metricsOf counts only the peers that the member can dial itself, as etcd does for most of the time.
 func (w *World) metricsOf(m *raftMember) *etcd.Metrics {
 	metrics := &etcd.Metrics{Revision: w.processOf(m).data.revision(), Compacted: w.raft.database.compacted}
@@ -95,7 +104,8 @@ func (c etcdClient) Apply(_ context.Context, target etcd.Target, via etcd.Endpoi
 	if asked == nil || c.raft.leader == nil || c.sometimes(0.05) {
 		return context.DeadlineExceeded
 	}
-	if asked != c.raft.leader && change.Kind != etcd.AddLearner && change.Kind != etcd.Remove {
+	viaAnyone := slices.Contains([]etcd.ChangeKind{etcd.AddLearner, etcd.Readdress, etcd.Remove}, change.Kind)
+	if asked != c.raft.leader && !viaAnyone {
 		return errors.New("not leader")
 	}
 	var err error
@@ -112,6 +122,15 @@ func (w *World) change(via *process, change etcd.Change) error {
 	m := r.byID(change.Member)
 	switch change.Kind {
 	case etcd.AddLearner:
+		return w.addLearner(via, change.PeerURL)
+	case etcd.Readdress:
+		w.require(m == nil || !m.hadData, "a member that has started is given another ID")
+		if m != nil {
+			_ = w.remove(via, m) // etcd refuses the removal of no learner.
+		}
+		if w.sometimes(0.03) {
+			return context.DeadlineExceeded
+		}
 		return w.addLearner(via, change.PeerURL)
 	case etcd.Promote:
 		return w.promote(m)

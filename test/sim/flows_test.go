@@ -194,6 +194,24 @@ func TestFlowsOfFounding(t *testing.T) {
 		w.SetOption(200)
 		w.Settle()
 	})
+	keepFlow(t, "new-members-with-cached-dns", plain("3.6.17", 3), func(w *World) {
+		w.CacheDNS()
+		w.noNode["demo-2"] = true
+		w.Wait(5 * time.Second)
+		clear(w.noNode)
+		for _, change := range []func(){func() {}, func() { w.Scale(5) }, func() { w.DestroyVolume("demo-1") }} {
+			change()
+			w.Wait(12 * time.Second)
+			w.require(w.unsettled() == "", "a new member waits for DNS")
+		}
+	})
+	keepFlow(t, "new-members-without-the-hooks-image", plain("3.6.17", 3), func(w *World) {
+		w.CacheDNS()
+		w.BlockHookImage()
+		w.Settle()
+		w.DestroyVolume("demo-1")
+		w.Settle()
+	})
 	keepFlow(t, "founded-out-of-reach", inMemory, (*World).loseAllUnseen)
 }
 

@@ -35,6 +35,15 @@ var guards = map[string][]guard{
 		from: " || !madeHere(r, claim)", to: "",
 		violation: "could found the cluster again",
 	}},
+	"dns": {{
+		name: "hold founders until each has an address", file: "sync/plan/launch.go",
+		from: "len(peers) < len(s.Members)", to: "false",
+		violation: "a new member waits for DNS",
+	}, {
+		name: "add a learner under a reserved URL", file: "sync/plan/grow.go",
+		from: "PeerURL: naming.ReservedURL(name)", to: "PeerURL: s.PeerURL(name) + naming.ReservedURL(name)[:0]",
+		violation: "a new member waits for DNS",
+	}},
 	"volumes": {{
 		name: "make no second PVC for a voter", file: "sync/plan/claims.go",
 		from: "!m.Started && (joining || founding ||", to: "(joining || founding || !m.Gone && s.Phase.Formed() ||",

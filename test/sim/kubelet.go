@@ -20,6 +20,10 @@ type pod struct {
 	// memory is its emptyDir.
 	memory  volume
 	process *process
+	// launcher is set while that runs in place of etcd, and launched from then on. copyFails says that its init container
+	// cannot run.
+	launcher            *launcher
+	launched, copyFails bool
 	// What the kubelet will report.
 	phase         string
 	waiting, exit tree
@@ -130,7 +134,8 @@ func (w *World) runContainer(p *pod, object tree) {
 		return
 	}
 	version := imageVersion(object)
-	if p.process != nil && (p.process.version != version || p.process.stoppedByHook) {
+	imageChanged := p.launcher != nil && imageVersion(p.launcher.pod) != version
+	if imageChanged || p.process != nil && (p.process.version != version || p.process.stoppedByHook) {
 		w.exit(p, 0, "")
 		p.notBefore = w.now
 	}
@@ -141,6 +146,9 @@ func (w *World) runContainer(p *pod, object tree) {
 	}
 	if p.waiting = nil; version.Patch == missingPatch {
 		p.waiting = tree{"reason": "ErrImagePull"}
+		return
+	}
+	if object = w.launch(p, object); object == nil {
 		return
 	}
 	p.phase = "Running"
@@ -187,6 +195,8 @@ func (w *World) reportStatus(p *pod) {
 	switch {
 	case p.process != nil:
 		status["state"] = tree{"running": tree{"startedAt": p.process.since.Format(time.RFC3339)}}
+	case p.launcher != nil:
+		status["state"] = tree{"running": tree{"startedAt": p.launcher.since.Format(time.RFC3339)}}
 	case p.waiting != nil:
 		status["state"], status["lastState"] = tree{"waiting": p.waiting}, tree{"terminated": p.exit}
 	case p.exit != nil:
@@ -213,6 +223,10 @@ func (w *World) reportStatus(p *pod) {
 		conditions = append(conditions, with(readiness, "Ready", "type"), with(readiness, "ContainersReady", "type"))
 	}
 	report := tree{"phase": p.phase, "podIP": p.ip, "conditions": conditions, "containerStatuses": []any{status}}
+	if p.copyFails {
+		waiting := tree{"waiting": tree{"reason": "ErrImagePull"}}
+		report["initContainerStatuses"] = []any{tree{"name": podspec.LauncherContainer, "state": waiting}}
+	}
 	if !reflect.DeepEqual(report, object["status"]) {
 		w.api.put(kindPod, p.name, with(object, report, "status"))
 	}

@@ -9,7 +9,7 @@ const dnsTTL = 30 * time.Second
 
 // network says who can reach whom.
 type network struct {
-	// cachesDNS keeps the old address of a recreated Pod in DNS, until the time in staleUntil.
+	// cachesDNS keeps the old address of a recreated Pod in DNS, or the lack of any, until the time in staleUntil.
 	cachesDNS  bool
 	staleUntil map[string]time.Time
 	// cutUntil has the pairs of members that a fault keeps apart.
@@ -27,6 +27,19 @@ func newNetwork() network {
 
 // CacheDNS turns the cache on.
 func (w *World) CacheDNS() { w.network.cachesDNS = true }
+
+// stepDNS has running members look up the others. A name that is not there yet stays unknown while that is cached.
+func (w *World) stepDNS() {
+	if !w.network.cachesDNS || w.raft.find(func(m *raftMember) bool { return w.processOf(m) != nil }) == nil {
+		return
+	}
+	for _, m := range w.raft.members {
+		published := w.pods[m.name] != nil && w.pods[m.name].ip != ""
+		if !published && m.url == w.names().PeerURL(m.name) && !w.now.Before(w.network.staleUntil[m.name]) {
+			w.network.staleUntil[m.name] = w.now.Add(dnsTTL)
+		}
+	}
+}
 
 // Cut keeps two members from each other for a while.
 func (w *World) Cut(a, b string, while time.Duration) {

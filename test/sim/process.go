@@ -40,7 +40,7 @@ type process struct {
 }
 
 func (w *World) kill(p *pod) {
-	if p.process == nil {
+	if p.launcher = nil; p.process == nil {
 		return
 	}
 	p.process = nil
@@ -128,7 +128,7 @@ func (w *World) bootstrap(name string, object tree, data *volume) string {
 	if !slices.ContainsFunc(peers, func(peer string) bool { return strings.HasPrefix(peer, name+"=") }) {
 		return `couldn't find local name "` + name + `" in the initial cluster configuration`
 	}
-	founding := environment(object, "ETCD_INITIAL_CLUSTER_STATE") == record.StateNew
+	founding := environment(object, task.StateVariable) == record.StateNew
 	if founding && w.raft == nil {
 		w.require(w.spec.Bootstrap == nil, "an empty cluster is founded in place of a restore")
 		w.raft = &raft{minor: imageVersion(object).Minor}

@@ -120,7 +120,7 @@ func (w *World) stepRaft() {
 		r.acknowledged++
 	}
 	for _, m := range r.members {
-		if process := w.processOf(m); w.follows(m, r.leader) && (process.serving || !m.learner || !w.sometimes(0.3)) {
+		if process := w.processOf(m); w.follows(m, r.leader) && (process.serving || !m.learner || w.getsSnapshot(m)) {
 			if process.data.writes == 0 && r.snapshotted {
 				process.data.raised = leader.data.raised
 			}
@@ -136,6 +136,11 @@ func (w *World) stepRaft() {
 	}
 	w.stepSpace()
 	w.stepVersion()
+}
+
+// getsSnapshot: that is the one message for which the leader must dial the joiner.
+func (w *World) getsSnapshot(joiner *raftMember) bool {
+	return w.canDial(w.raft.leader, joiner) && !w.sometimes(0.3)
 }
 
 // elect finds a voter that a majority can reach, none of whom has got further.

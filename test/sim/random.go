@@ -35,6 +35,9 @@ func Play(seed uint64) (*World, error) {
 		if w.sometimes(0.5) {
 			w.CacheDNS()
 		}
+		if w.sometimes(0.05) {
+			w.BlockHookImage()
+		}
 		if spec.InMemory() && w.sometimes(0.1) {
 			w.loseAllUnseen()
 			return

@@ -8,6 +8,9 @@ import (
 	"github.com/etcd-hook/etcd-hook/children/record"
 )
 
+// idsOfFive counts three founders, and two IDs for each joiner: one for its reserved URL, and one for its own.
+const idsOfFive = 7
+
 // TestStaleRepeats sends each request of a create and a scale-up again: with every older status, and with its newest
 // child missing.
 func TestStaleRepeats(t *testing.T) {
@@ -58,7 +61,7 @@ func TestStaleRepeats(t *testing.T) {
 		w.Settle()
 		w.Scale(5)
 		w.Settle()
-		w.require(w.raft.lastID == 5, "%d members were added in all", w.raft.lastID)
+		w.require(w.raft.lastID == idsOfFive, "%d IDs were given out in all", w.raft.lastID)
 	})
 	if err != nil || repeats < 100 {
 		t.Fatalf("%s\nafter %d repeats: %v", w.Transcript(), repeats, err)

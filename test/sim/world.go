@@ -54,7 +54,8 @@ type World struct {
 	// application is nil unless a client is to stay connected.
 	application *credentials
 	// noNode says which members find no node.
-	noNode map[string]bool
+	noNode             map[string]bool
+	hookImageIsMissing bool
 	// servedAt is when no client last failed. highestRevision is the highest that any has been given.
 	servedAt        time.Time
 	highestRevision int64
@@ -118,6 +119,7 @@ func (w *World) Run(script func()) (err error) {
 func (w *World) Wait(d time.Duration) {
 	for end := w.now.Add(d); w.now.Before(end); w.now = w.now.Add(tick) {
 		w.stepKubelet()
+		w.stepDNS()
 		w.stepRaft()
 		for range 3 {
 			w.stepController()
