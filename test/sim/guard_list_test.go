@@ -140,6 +140,10 @@ var guards = map[string][]guard{
 		from: "r.Version.Minor > 5 && r.Storage.Minor < p.Lowest.Minor", to: "false",
 		violation: "in a cluster of",
 	}, {
+		name: "take no silence for the end of an upgrade", file: "sync/state/version.go",
+		from: "behind || unproven", to: "behind || unproven && false",
+		violation: "in a cluster of",
+	}, {
 		name: "try a new version on one member", file: "sync/state/version.go",
 		from: "case s.Members.Any(func(other *Member) bool { return other.Ran == p.Target }):", to: "case true:",
 		violation: "returns on a version that has never run",

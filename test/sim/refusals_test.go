@@ -37,6 +37,19 @@ func TestRefusals(t *testing.T) {
 			w.Wait(time.Minute)
 			w.require(len(w.raft.members) == 5, "a member goes while the others cannot reach each other")
 		},
+		"the next upgrade is asked for while the hook cannot see the end of the last": func(w *World) {
+			w.SetVersion("3.5.36")
+			w.Settle()
+			w.SetVersion("3.6.17")
+			w.until(func() string { return unless(w.status()["version"] == "3.6.17", "a member is on 3.5") })
+			w.strand("demo-0")
+			w.Wait(2 * time.Second)
+			w.Blind(time.Minute)
+			w.SetVersion("3.7.4")
+			w.Wait(10 * time.Second)
+			clear(w.noNode)
+			w.Settle()
+		},
 		"one member accuses the other two of corruption": func(w *World) {
 			for _, m := range w.raft.members[1:] {
 				w.raft.alarms = append(w.raft.alarms, etcd.Alarm{Member: m.id, Kind: etcd.Corrupt})
