@@ -102,3 +102,16 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, hook: sync, code: "500"}
             exp_annotations: {summary: "The hook keeps answering 500 on /sync. See its log, and the SyncError events."}
+  - name: EtcdNotSynced, one replica of the hook is enough
+    interval: 1m
+    input_series:
+      - {series: 'etcd_server_has_leader{cluster_namespace="a",etcd_cluster="bad"}', values: 1+0x30}
+      - {series: 'etcdhook_last_sync_timestamp_seconds{cluster_namespace="a",etcd_cluster="bad"}', values: 0 60 stale}
+      - {series: 'etcd_server_has_leader{cluster_namespace="a",etcd_cluster="good"}', values: 1+0x30}
+      - {series: 'etcdhook_last_sync_timestamp_seconds{cluster_namespace="a",etcd_cluster="good",pod="1"}', values: 0+60x30}
+    alert_rule_test:
+      - alertname: EtcdNotSynced
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, cluster_namespace: a, etcd_cluster: bad}
+            exp_annotations: {summary: "a/bad is not being synced, so its status is old and nothing is healed. See the Pods of Metacontroller and of the hook."}

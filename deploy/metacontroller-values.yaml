@@ -4,7 +4,21 @@ fullnameOverride: metacontroller
 image:
   tag: v4.17.2
 
+# A StatefulSet does not replace a Pod on a dead node, so a standby waits on another one.
+replicas: 2
+affinity:
+  podAntiAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution:
+      - weight: 100
+        podAffinityTerm:
+          topologyKey: kubernetes.io/hostname
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: metacontroller-helm}
+podDisruptionBudget: {maxUnavailable: 1}
+
 commandArgs:
+  # Only one replica may be at work. Keep this flag if you replace the list.
+  - --leader-election
   # With the defaults of 5, 10 and 5, one label on ten clusters takes half a minute.
   - --client-go-qps=500
   - --client-go-burst=1000
@@ -46,6 +60,9 @@ clusterRole:
     - apiGroups: [""]
       resources: [namespaces]
       verbs: [get, list, watch]
+    - apiGroups: [coordination.k8s.io]
+      resources: [leases]
+      verbs: [get, create, update]
     # Parents. Their finalizers are for setting owner references, where those are policed.
     - apiGroups: [etcdhook.io]
       resources: [etcdclusters]

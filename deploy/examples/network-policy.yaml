@@ -19,5 +19,5 @@ spec:
       ports: [{port: 2379}]
   egress:
     - to: [{podSelector: {matchLabels: {etcdhook.io/cluster: demo}}}]
-    # DNS. Add your S3 server.
-    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+    # DNS, whose Pods listen on 5353 in OpenShift. Add your S3 server.
+    - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}, {port: 5353, protocol: UDP}, {port: 5353, protocol: TCP}]

@@ -48,6 +48,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Labels or annotations of {{ $labels.cluster_namespace }}/{{ $labels.etcd_cluster }} have not landed. Its MetadataApplied condition names them."
+      # Every other rule that reads the hook's metrics falls silent when nothing syncs.
+      - alert: EtcdNotSynced
+        expr: |
+          count by (cluster_namespace, etcd_cluster) (etcd_server_has_leader{etcd_cluster!=""})
+            unless count by (cluster_namespace, etcd_cluster) (etcdhook_last_sync_timestamp_seconds)
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.cluster_namespace }}/{{ $labels.etcd_cluster }} is not being synced, so its status is old and nothing is healed. See the Pods of Metacontroller and of the hook."
       - alert: EtcdHookErrors
         expr: sum by (hook, code) (rate(etcdhook_requests_total{code!="200"}[10m])) > 0
         for: 15m
