@@ -2,11 +2,13 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 )
 
 // volume works through an os.Root, so that no name and no link leads outside.
@@ -26,14 +28,26 @@ func (v volume) Put(_ context.Context, name string, _ int64, data io.Reader) err
 	return WriteFile(v.root, name, data)
 }
 
-// WriteFile makes a file appear whole and durable, or not at all. A killed attempt is overwritten by the next.
+// WriteFile makes a file appear whole and durable, or not at all.
+// It deletes what earlier attempts have left. One of those may still be writing, from a node that is cut off, and then
+// fails.
 func WriteFile(root *os.Root, name string, data io.Reader) error {
 	folder := path.Dir(name)
 	if err := root.MkdirAll(folder, 0o770); err != nil {
 		return err
 	}
-	partial := path.Join(folder, "."+path.Base(name)+".partial")
-	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o640)
+	prefix := "." + path.Base(name) + ".partial"
+	entries, err := fs.ReadDir(root.FS(), folder)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			_ = root.Remove(path.Join(folder, entry.Name())) // Its writer may have renamed it since.
+		}
+	}
+	partial := path.Join(folder, prefix+"-"+rand.Text()[:8])
+	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640)
 	if err != nil {
 		return err
 	}
