@@ -76,6 +76,7 @@ type PodCondition struct {
 // ContainerStatus is what the kubelet says of a container.
 type ContainerStatus struct {
 	Name         string         `json:"name"`
+	Image        string         `json:"image"`
 	RestartCount int            `json:"restartCount"`
 	State        ContainerState `json:"state"`
 	LastState    ContainerState `json:"lastState"`

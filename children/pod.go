@@ -64,15 +64,15 @@ func (s *Set) repeatPodSpec(observed *Pod, version string) mc.Fields {
 }
 
 // SnapshotPod declares the Pod of an EtcdSnapshot. image is the hook's own.
-func (s *Set) SnapshotPod(snapshot, image string, save task.Save) {
+func (s *Set) SnapshotPod(name, image string, save task.Save) {
 	facts := record.Task{Inputs: TaskInputs(&s.cluster.Spec)}
-	s.taskPod(naming.SnapshotPodName(snapshot), s.pods.Snapshot(image, save), facts)
+	s.taskPod(name, s.pods.Snapshot(image, save), facts)
 }
 
 // DefragPod declares the Pod that defragments a member.
-func (s *Set) DefragPod(member, image string, evenLeader bool) {
+func (s *Set) DefragPod(name, member, image string, evenLeader bool) {
 	facts := record.Task{Inputs: TaskInputs(&s.cluster.Spec), Target: member}
-	s.taskPod(s.DefragPodName(), s.pods.Defragment(member, image, evenLeader), facts)
+	s.taskPod(name, s.pods.Defragment(member, image, evenLeader), facts)
 }
 
 // RestorePod declares the Pod that fills the first member's volume.

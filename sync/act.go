@@ -5,10 +5,15 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/sync/plan"
 	"github.com/etcd-hook/etcd-hook/sync/state"
+	"github.com/etcd-hook/etcd-hook/sync/status"
 )
 
 // compact returns the revision that it has compacted to, or 0. It stops at the first call that fails, and the next
@@ -56,7 +61,7 @@ func (h *Hook) observeAgain(ctx context.Context, s *state.State, change etcd.Cha
 	return s
 }
 
-// logStep logs the step if it is news. Status shows what the other replica has logged, and the memo what status does
+// logStep logs and remembers the step if it is news. Status shows what the other replica has logged, and the memo what status does
 // not show yet.
 func (h *Hook) logStep(s *state.State, outcome plan.Outcome, memo *memo) {
 	text := outcome.Text()
@@ -65,6 +70,10 @@ func (h *Hook) logStep(s *state.State, outcome plan.Outcome, memo *memo) {
 		h.Log.Info(text, "cluster", s.Namespace+"/"+s.Cluster, "reason", outcome.Reason)
 		h.steps.WithLabelValues(outcome.Reason).Inc()
 		memo.logged = text
+		if outcome.Action != nil && outcome.Err == nil {
+			at := metav1.NewTime(s.Now.Truncate(time.Second))
+			memo.steps = status.MergeSteps(memo.steps, []v1alpha1.Step{{Time: at, Reason: outcome.Reason, Message: text}})
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/sync/backup"
@@ -31,7 +32,7 @@ func (h *Hook) declare(s *state.State, step *plan.Step, backups backup.Result) *
 	}
 	if plan.KeepsDefragPod(s, step) {
 		action, _ := step.Action.(plan.Defragment) // A Pod that exists needs no member's name.
-		set.DefragPod(action.Member, h.Image, len(s.Voters) == 1)
+		set.DefragPod(s.Defragment.PodName, action.Member, h.Image, len(s.Voters) == 1)
 	}
 	for _, scheduled := range backups.Snapshots {
 		set.Snapshot(scheduled)
@@ -51,7 +52,9 @@ func declareShared(s *state.State) *children.Set {
 	set := children.NewSet(s.EtcdCluster, s.Children, s.Related)
 	set.Services(record.ClientService{Closed: plan.ClosedToClients(s)})
 	set.ServiceAccount()
-	set.Budget(plan.DisruptionBudget(s))
+	if s.Spec.DisruptionBudget != v1alpha1.BudgetNone {
+		set.Budget(plan.DisruptionBudget(s))
+	}
 	s.Certificates.Declare(set)
 	return set
 }

@@ -109,12 +109,15 @@ func (h *Hook) syncCluster(
 		}
 	}
 
-	backups := backup.Plan(backupInputs(s))
-	set := h.declare(s, outcome.Step, backups)
-	report := status.Inputs{State: s, Outcome: outcome, Backup: backups, Children: set}
-	newStatus := status.Build(report)
 	if !request.DryRun {
 		h.logStep(s, outcome, memo)
+	}
+
+	backups := backup.Plan(backupInputs(s))
+	set := h.declare(s, outcome.Step, backups)
+	report := status.Inputs{State: s, Outcome: outcome, Backup: backups, Children: set, Steps: memo.steps}
+	newStatus := status.Build(report)
+	if !request.DryRun {
 		memo.figures = figuresOf(report, newStatus)
 		h.recent.put(parent, memo)
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/sync/certs"
 	"github.com/etcd-hook/etcd-hook/sync/plan"
@@ -14,11 +16,13 @@ import (
 // forgetAfter is a few resyncs. The hook is never told of a deletion: it only stops being asked.
 const forgetAfter = 3 * plan.AtRest
 
-// memo is what a replica remembers of a cluster. It saves work and repeated log lines, feeds the metrics, and lets the
-// hook look and compact sooner when clients write. No child depends on it.
+// memo is what a replica remembers of a cluster. It saves work and repeated log lines, feeds the metrics and
+// status.recentSteps, and lets the hook look and compact sooner when clients write. No child depends on it.
 type memo struct {
 	certificates certs.Cache
 	logged       string
+	steps        []v1alpha1.Step
+	uid          types.UID
 	traffic      trafficMeter
 	figures      figures
 }
@@ -44,7 +48,10 @@ func newRecent() *recent {
 func (r *recent) get(cluster *v1alpha1.EtcdCluster) *memo {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return new(r.memos[keyOf(cluster)])
+	if known := r.memos[keyOf(cluster)]; known.uid == cluster.UID {
+		return &known
+	}
+	return &memo{uid: cluster.UID}
 }
 
 func (r *recent) put(cluster *v1alpha1.EtcdCluster, m *memo) {

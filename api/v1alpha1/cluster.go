@@ -104,13 +104,20 @@ type ClusterSpec struct {
 	// +optional
 	ProgressDeadlineSeconds int32 `json:"progressDeadlineSeconds,omitempty"`
 
-	// Replace a member whose Pod has found no node for this long, such as 10m. Set it when volumes are
-	// local to nodes, so that a drain can finish. Unset, such a member waits and keeps its data.
-	// +kubebuilder:validation:Type=string
+	// How long a member may be without a working node before it is replaced, such as 10m, or Never. That covers a Pod
+	// that finds no node, and one on a node that has gone silent. The time counts only while all other members are
+	// healthy, and the old PVC stays until the replacement votes.
+	// +kubebuilder:default="10m"
 	// +kubebuilder:validation:MaxLength=24
-	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,5}[hms]){1,3}$')",message="must be a duration such as 90s, 10m or 1h30m"
+	// +kubebuilder:validation:XValidation:rule="self.matches('^(Never|([0-9]{1,5}[hms]){1,3})$')",message="must be a duration such as 90s, 10m or 1h30m, or Never"
 	// +optional
-	ReplaceUnschedulableAfter *metav1.Duration `json:"replaceUnschedulableAfter,omitempty"`
+	ReplaceUnschedulableAfter Patience `json:"replaceUnschedulableAfter,omitempty"`
+
+	// With Quorum, a PodDisruptionBudget lets evictions take one voter at a time, and never the quorum.
+	// None makes no budget, so that a drain can also stop a cluster of one or two. Unset means Quorum.
+	// +kubebuilder:validation:Enum=Quorum;None
+	// +optional
+	DisruptionBudget string `json:"disruptionBudget,omitempty"`
 
 	// The DNS domain of the Kubernetes cluster. It cannot change later.
 	// +kubebuilder:default="cluster.local"
@@ -121,6 +128,12 @@ type ClusterSpec struct {
 
 	PodInputs `json:",inline"`
 }
+
+// Patience is a duration, or Never.
+type Patience string
+
+// Never is the Patience that does not end.
+const Never Patience = "Never"
 
 // PodInputs are the fields that shape a member's Pod. Changing one restarts the members, one at a time.
 type PodInputs struct {
@@ -191,8 +204,10 @@ type PodInputs struct {
 // +kubebuilder:validation:XValidation:rule="!(has(self.requests) && has(self.limits) && 'ephemeral-storage' in self.requests && 'ephemeral-storage' in self.limits && quantity(string(self.requests['ephemeral-storage'])).isGreaterThan(quantity(string(self.limits['ephemeral-storage'])))) || (has(oldSelf.requests) && has(oldSelf.limits) && 'ephemeral-storage' in oldSelf.requests && 'ephemeral-storage' in oldSelf.limits && quantity(string(oldSelf.requests['ephemeral-storage'])).isGreaterThan(quantity(string(oldSelf.limits['ephemeral-storage']))))",message="requests.ephemeral-storage is above limits.ephemeral-storage, so no Pod could be made: lower the request to the limit, or raise the limit"
 type Resources corev1.ResourceRequirements
 
-// Values of PodInputs.Spread, Storage.Medium and Storage.WhenDeleted.
+// Values of ClusterSpec.DisruptionBudget, PodInputs.Spread, Storage.Medium and Storage.WhenDeleted.
 const (
+	BudgetQuorum      = "Quorum"
+	BudgetNone        = "None"
 	SpreadPreferred   = "Preferred"
 	SpreadRequired    = "Required"
 	MediumMemory      = "Memory"

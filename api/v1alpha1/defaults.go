@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 )
@@ -25,6 +26,9 @@ func (s *ClusterSpec) Default() {
 	if s.ProgressDeadlineSeconds == 0 {
 		s.ProgressDeadlineSeconds = 600
 	}
+	if s.ReplaceUnschedulableAfter == "" {
+		s.ReplaceUnschedulableAfter = "10m"
+	}
 	if s.ClusterDomain == "" {
 		s.ClusterDomain = "cluster.local"
 	}
@@ -39,4 +43,10 @@ func (s *ClusterSpec) InMemory() bool { return s.Storage.Medium == MediumMemory 
 // KeepsAllHistory reports whether the retention is zero, which etcd takes for never however it is spelt: 0, 00 or 0h0m.
 func (o *Options) KeepsAllHistory() bool {
 	return o.AutoCompactionRetention != "" && !strings.ContainsAny(o.AutoCompactionRetention, "123456789")
+}
+
+// EndsWithin reports whether a wait of this length is too long. Text that is no duration counts as Never.
+func (p Patience) EndsWithin(waited time.Duration) bool {
+	limit, err := time.ParseDuration(string(p))
+	return err == nil && waited > limit
 }

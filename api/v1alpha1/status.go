@@ -11,6 +11,8 @@ const (
 	Progressing     = "Progressing"
 	Degraded        = "Degraded"
 	MetadataApplied = "MetadataApplied"
+	// Resilient is True when the loss of any one node would leave a quorum.
+	Resilient = "Resilient"
 	// BackupSucceeding is present while spec.backup is set.
 	BackupSucceeding = "BackupSucceeding"
 	// Ready is the condition of an EtcdSnapshot.
@@ -108,7 +110,11 @@ type ClusterStatus struct {
 	// +optional
 	SpentRecoverFrom string `json:"spentRecoverFrom,omitempty"`
 
-	// Available, Progressing, Degraded and MetadataApplied; also BackupSucceeding while spec.backup is set.
+	// The last ten things that the hook did, the oldest first.
+	// +optional
+	RecentSteps []Step `json:"recentSteps,omitempty"`
+
+	// Available, Progressing, Degraded, Resilient and MetadataApplied; also BackupSucceeding while spec.backup is set.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -122,6 +128,10 @@ type MemberStatus struct {
 
 	MemberFacts `json:",inline"`
 
+	// The node that its Pod is on.
+	// +optional
+	Node string `json:"node,omitempty"`
+
 	// Since when it has not been serving. It is absent while the member is Healthy or Unreachable.
 	// +optional
 	DownSince metav1.Time `json:"downSince,omitzero"`
@@ -129,6 +139,18 @@ type MemberStatus struct {
 	// How far this member got. It is shown only while there is no quorum, to choose a survivor by.
 	// +optional
 	Revision int64 `json:"revision,omitempty"`
+}
+
+// Step is one thing that the hook did.
+type Step struct {
+	// When it did that.
+	Time metav1.Time `json:"time"`
+
+	// The reason that the Progressing condition had.
+	Reason string `json:"reason"`
+
+	// What it did, and why.
+	Message string `json:"message"`
 }
 
 // CAStatus lists CAs by the fingerprints that rotation requests name.

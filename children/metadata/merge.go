@@ -30,6 +30,10 @@ const (
 // NameLabel is one of the descriptive defaults.
 const NameLabel = "app.kubernetes.io/name"
 
+// podDefaults lets cluster-autoscaler remove a member's node. It otherwise keeps any node that has a Pod of a
+// controller that it does not know. It still obeys the disruption budget.
+var podDefaults = mc.Keys{{Name: "cluster-autoscaler.kubernetes.io/safe-to-evict", Value: "true"}}
+
 // below returns the scope that this one overrides.
 func (s Scope) below() Scope {
 	if s == ClientSecret {
@@ -109,7 +113,11 @@ func (m *Merger) stack(below layer, s Scope) layer {
 
 func (m *Merger) layer(s Scope) layer {
 	if _, ok := m.layers[s]; !ok {
-		l := m.stack(m.layer(s.below()), s)
+		below := m.layer(s.below())
+		if s == Pods {
+			below.annotations = podDefaults.With(below.annotations)
+		}
+		l := m.stack(below, s)
 		var held mc.Keys
 		l.annotations, held = m.screen(s, "annotations", l.annotations, s.checkAnnotation)
 		l.held.annotations = l.held.annotations.With(held)

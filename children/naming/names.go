@@ -115,7 +115,7 @@ func (n Names) ServiceAccountName() string {
 // RestorePodName names the Pod that fills the first volume.
 func (n Names) RestorePodName() string { return n.Cluster + "-restore" }
 
-// DefragPodName is the same for every member, so two can never run at once.
+// DefragPodName is the same for every member, so that only one runs at a time.
 func (n Names) DefragPodName() string { return n.Cluster + "-defrag" }
 
 // SnapshotName names the EtcdSnapshot of one time in the schedule.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/naming"
@@ -60,47 +59,6 @@ func (b Builder) container(name, image string) corev1.Container {
 		// This is how the hook learns why a container exited.
 		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
 		TerminationMessagePath:   corev1.TerminationMessagePathDefault,
-	}
-}
-
-// placeLikeMember spreads over nodes by anti-affinity and over zones by a constraint.
-// As two constraints, neither would count on nodes that have no zone.
-func (b Builder) placeLikeMember(pod *corev1.PodSpec) {
-	spec, members := &b.cluster.Spec, &metav1.LabelSelector{MatchLabels: b.MemberSelector()}
-	pod.PriorityClassName = spec.PriorityClassName
-
-	pod.Affinity = cmp.Or(spec.Affinity.DeepCopy(), &corev1.Affinity{})
-	sameNode := corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: members}
-	apart := cmp.Or(pod.Affinity.PodAntiAffinity, &corev1.PodAntiAffinity{
-		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{
-			{Weight: 100, PodAffinityTerm: sameNode},
-		},
-	})
-	required := apart.RequiredDuringSchedulingIgnoredDuringExecution
-	noTask := metav1.LabelSelectorRequirement{
-		Key: v1alpha1.LabelComponent, Operator: metav1.LabelSelectorOpNotIn, Values: []string{naming.ComponentTask},
-	}
-	for _, term := range required {
-		// Such a term also keeps out every Pod that it matches, and task Pods have the user's shared labels.
-		if term.LabelSelector != nil {
-			term.LabelSelector.MatchExpressions = append(term.LabelSelector.MatchExpressions, noTask)
-		}
-	}
-	if spec.Spread == v1alpha1.SpreadRequired {
-		required = append(required, sameNode)
-	}
-	apart.RequiredDuringSchedulingIgnoredDuringExecution = required
-	pod.Affinity.PodAntiAffinity = apart
-
-	constraints := spec.TopologySpreadConstraints
-	if len(constraints) == 0 {
-		constraints = []corev1.TopologySpreadConstraint{
-			{MaxSkew: 1, TopologyKey: corev1.LabelTopologyZone, WhenUnsatisfiable: corev1.ScheduleAnyway},
-		}
-	}
-	for _, constraint := range constraints {
-		constraint.LabelSelector = cmp.Or(constraint.LabelSelector, members)
-		pod.TopologySpreadConstraints = append(pod.TopologySpreadConstraints, constraint)
 	}
 }
 

@@ -26,6 +26,8 @@ type Member struct {
 	Name, Version string
 	// Budget is for the volume that the member really has, which may not be what the spec asks for.
 	Budget space.Budget
+	// Leaving names the members that it may share a node or a zone with, because they are about to go.
+	Leaving []string
 	// SignsTokens mounts the key with which members sign login tokens.
 	SignsTokens bool
 	// Rebuild makes the member forget all the others.
@@ -58,7 +60,7 @@ func (b Builder) Member(member Member) corev1.PodSpec {
 
 	pod := b.podSpec(corev1.RestartPolicyAlways)
 	pod.Hostname, pod.Subdomain = member.Name, b.Cluster
-	b.placeLikeMember(&pod)
+	b.placeLikeMember(&pod, member.Leaving)
 	mount(&pod, &container, "data", task.VolumeDir, b.dataVolume(member.Name))
 	b.mountSecret(&pod, &container, naming.ServerSecret, serverTLSDir)
 	b.mountSecret(&pod, &container, naming.PeerSecret, task.PeerTLSDir)

@@ -52,7 +52,7 @@ func (b Builder) Defragment(member, image string, evenLeader bool) corev1.PodSpe
 // Restore builds the Pod that fills the first member's volume, with the etcdutl of the version that will run there.
 func (b Builder) Restore(member, image, version string, budget space.Budget) corev1.PodSpec {
 	restore, pod := b.cluster.Spec.Bootstrap.Restore, b.podSpec(corev1.RestartPolicyNever)
-	b.placeLikeMember(&pod) // The volume is made where this Pod lands.
+	b.placeLikeMember(&pod, nil) // The volume is made where this Pod lands.
 
 	fetch := b.taskContainer(FetchContainer, image, task.Task{Fetch: &task.Fetch{Restore: restore, Budget: budget}})
 	mount(&pod, &fetch, "data", task.VolumeDir, claimVolume(member, false))

@@ -11,6 +11,7 @@ const (
 	MemberIDKey  = v1alpha1.Group + "/member-id"
 	ClusterIDKey = v1alpha1.Group + "/cluster-id"
 	StartedKey   = v1alpha1.Group + "/started"
+	StrandedKey  = v1alpha1.Group + "/stranded"
 	VersionKey   = v1alpha1.Group + "/version"
 
 	PeersKey         = v1alpha1.Group + "/initial-cluster"

@@ -30,16 +30,18 @@ type Claim struct {
 	ClusterID string
 	// Version is the version of etcd that last ran on it.
 	Version string
+	// Stranded says that its member is replaced for the lack of a node, and so with its data intact.
+	Stranded bool
 }
 
 // ReadClaim returns the zero value if there is no PVC.
 func ReadClaim(claim *mc.Meta) Claim {
-	return Claim{readData(claim), claim.Declared(ClusterIDKey), claim.Declared(VersionKey)}
+	return Claim{readData(claim), claim.Declared(ClusterIDKey), claim.Declared(VersionKey), claim.Declared(StrandedKey) != ""}
 }
 
 // Encode is the inverse of ReadClaim.
 func (c Claim) Encode() Annotations {
-	return c.encodeInto(Annotations{ClusterIDKey: c.ClusterID, VersionKey: c.Version})
+	return c.encodeInto(Annotations{ClusterIDKey: c.ClusterID, VersionKey: c.Version, StrandedKey: encodeBool(c.Stranded)})
 }
 
 // InitialCluster is what etcd does if it finds its volume empty. The kubelet reads it at each start of the container.

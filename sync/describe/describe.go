@@ -4,6 +4,8 @@ package describe
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
@@ -36,6 +38,8 @@ func whyUnhealthy(s *state.State, m *state.Member) string {
 		return "its PVC has not appeared"
 	case m.Pod == nil:
 		return "its Pod has not appeared"
+	case m.NodeIsSilent:
+		return m.Trouble
 	case m.Pod.Terminating():
 		return "its Pod is terminating"
 	case m.Corrupt:
@@ -57,6 +61,16 @@ func whyUnhealthy(s *state.State, m *state.Member) string {
 	default:
 		return cmp.Or(m.Trouble, "it is starting")
 	}
+}
+
+// SilentNodes says how to be rid of those members' Pods that are on silent nodes, or returns "".
+func SilentNodes(members state.Members) string {
+	silent := members.Where(func(m *state.Member) bool { return m.NodeIsSilent })
+	if len(silent) == 0 {
+		return ""
+	}
+	return "A Pod stays for as long as its node is silent. Bring the node back, or make sure that it is off and run: " +
+		"kubectl delete node " + strings.Join(slices.Sorted(maps.Keys(silent.PerNode())), " ")
 }
 
 // Links says why the healthy voters do not all count.

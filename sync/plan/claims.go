@@ -35,7 +35,7 @@ func whyDeleteClaim(s *state.State, m *state.Member) claimDeletion {
 	switch formed := s.Phase.Formed(); {
 	case !formed && m.WrongClass:
 		return founderHasWrongClass
-	case formed && hasLeft(s, m) && holdsNothingElse(s, m):
+	case formed && hasLeft(s, m) && holdsNothingElse(s, m) && !awaitsReplacement(s, m):
 		return memberHasLeft
 	default:
 		return claimStays
@@ -61,6 +61,11 @@ func makesClaim(s *state.State, m *state.Member) bool {
 // the cluster is whole.
 func hasLeft(s *state.State, m *state.Member) bool {
 	return s.View.Quorum && m.Listed == nil && s.Phase != state.Recovering
+}
+
+// awaitsReplacement keeps a good copy, although an old one, for as long as the cluster is short of one.
+func awaitsReplacement(s *state.State, m *state.Member) bool {
+	return m.ClaimRecord.Stranded && len(s.Voters) < int(*s.Spec.Replicas)
 }
 
 // holdsNothingElse reports whether its PVC has this cluster's data, or none at all.
@@ -90,5 +95,12 @@ func ClaimRecord(s *state.State, m *state.Member) record.Claim {
 		Data:      record.Data{Started: true, MemberID: cmp.Or(m.ClaimRecord.MemberID, m.ID)},
 		ClusterID: cmp.Or(m.ClaimRecord.ClusterID, s.ClusterID),
 		Version:   m.Ran.String(),
+		Stranded:  !m.Healthy && (m.ClaimRecord.Stranded || m.Voter && m.ToBeReplaced() && !m.StrandedSince.IsZero()),
 	}
+}
+
+// claimLacksRecord reports whether a member's PVC would be deleted too soon if the member were removed now.
+func claimLacksRecord(s *state.State, m *state.Member) bool {
+	canBeKept := s.Children.Claims[m.Name] != nil && m.Lost == "" && !m.Claim.Terminating()
+	return canBeKept && ClaimRecord(s, m).Stranded && !m.ClaimRecord.Stranded
 }

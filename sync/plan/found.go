@@ -39,8 +39,12 @@ func stopOnDataLoss(s *state.State) *Step {
 	if !s.DataLost {
 		return nil
 	}
-	return rest("DataLost", "Every member's data is gone, and an empty cluster will not be started in its place. "+
-		"Put the PVCs back, with the label %s=%s. "+
+	const lost = "Every member's data is gone, and an empty cluster will not be started in its place. "
+	if s.Spec.InMemory() {
+		return rest("DataLost", lost+"Delete this EtcdCluster and create it again. "+
+			"To start from a snapshot, give it spec.bootstrap.restore, and leave storage.medium out.")
+	}
+	return rest("DataLost", lost+"Put the PVCs back, with the label %s=%s. "+
 		"Or delete this EtcdCluster and create it again, with spec.bootstrap.restore if you have a snapshot.",
 		v1alpha1.LabelCluster, s.Cluster)
 }

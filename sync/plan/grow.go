@@ -37,7 +37,7 @@ func grow(s *state.State) *Step {
 		return nil
 	}
 	name, reason, why := s.MemberName(s.NextMember), "Growing", "the cluster is too small"
-	if old := s.Members.First((*state.Member).ToBeReplaced); old != nil {
+	if old := s.Members.Last((*state.Member).ToBeReplaced); old != nil {
 		reason, why = "Replacing", "it replaces "+old.Name+", as "+old.ReplaceReason
 	} else if len(s.Voters) >= int(*s.Spec.Replicas) {
 		why = "a restart needs three members to keep quorum"
@@ -100,7 +100,7 @@ func readyToVote(s *state.State, m *state.Member) bool {
 // A Pod also finds none for a missing StorageClass, or while an autoscaler starts one. A good copy would then go for
 // nothing.
 func makeRoom(s *state.State, learner *state.Member) *Step {
-	old, voters := s.Members.First((*state.Member).ToBeReplaced), len(s.Voters)
+	old, voters := s.Members.Last((*state.Member).ToBeReplaced), len(s.Voters)
 	canSpareOne := voters >= max(wantedVoters(s), minToRestart) && len(s.Voters.Steady()) == voters
 	if old == nil || pods.UnschedulableFor(learner.Pod, s.Now) < crowdedAfter || !canSpareOne {
 		return nil

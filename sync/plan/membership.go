@@ -60,6 +60,9 @@ func remove(s *state.State, m *state.Member, reason, why string) *Step {
 		return wait(reason, "%s is to be removed (%s), once another Pod is Ready to take its clients.", m.Name, why)
 	case !counted(s, m):
 		return poll(reason, "%s is to be removed (%s), once status has counted it.", m.Name, why)
+	case claimLacksRecord(s, m):
+		return wait(reason, "%s is to be removed (%s), once its PVC is marked to stay. %s",
+			m.Name, why, describe.SeeEvents(s))
 	case m == s.Leader:
 		return changeMembership(s, moveLeader(s, reason, fmt.Sprintf("it is to be removed (%s)", why)))
 	default:

@@ -102,7 +102,7 @@ func MemberPod(s *state.State, m *state.Member, step *Step, image string) childr
 		Quota: budget.Quota, QuotaKept: m.KeepsQuota, Rebuild: rebuildID(s),
 	}
 	return children.MemberPod{Name: m.Name, Voter: m.Voter, Record: facts, New: pod.Member{
-		Name: m.Name, Version: facts.Version, Budget: budget,
+		Name: m.Name, Version: facts.Version, Budget: budget, Leaving: leaving(s, m),
 		SignsTokens: facts.Created.TokenKey != "", Rebuild: facts.Created.Rebuild != "",
 		HookImage: image, Launcher: facts.Launch.Program != "", RaiseRevision: revisionToRaise(s, m),
 	}}
@@ -125,7 +125,23 @@ func KeepsDefragPod(s *state.State, step *Step) bool {
 // A learner that has started is about to vote, and the budget must be ready before it does.
 func DisruptionBudget(s *state.State) (minVoters int, learners []string) {
 	learners = s.Learners.Where(func(m *state.Member) bool { return m.Started || inBudget(s, m) }).Names()
-	return state.Majority(len(s.Voters) + len(learners)), learners
+	// Evictions take one voter at a time. Two whose volumes keep them from other nodes would never be replaced.
+	minVoters = max(state.Majority(len(s.Voters)+len(learners)), len(s.Voters)-1)
+	if s.Voters.Any(func(m *state.Member) bool { return linksInDoubt(s, m) }) {
+		minVoters = max(minVoters, len(s.Voters))
+	}
+	return minVoters, learners
+}
+
+// linksInDoubt reports whether Kubernetes counts a voter, or soon will, that may not reach all the others. Two members
+// that drains have just moved are Ready, and yet have no quorum without the third while DNS has their old addresses.
+func linksInDoubt(s *state.State, m *state.Member) bool {
+	isNew := m.Live() && m.Started && s.Now.Sub(m.Pod.CreationTimestamp) < state.DNSPatience
+	if !s.View.Quorum || s.Previous.OnlyRelabelling || !m.StrandedSince.IsZero() {
+		return false
+	}
+	cut, _ := s.Links.Cut()
+	return cut != nil || isNew && (!m.Healthy || !s.Links.ReachesAll(m))
 }
 
 // inBudget reports whether the budget counts this learner. That is never taken back, so a stale budget that says so

@@ -9,6 +9,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 	"github.com/etcd-hook/etcd-hook/sync/describe"
+	"github.com/etcd-hook/etcd-hook/sync/message"
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
@@ -38,12 +39,13 @@ func recoverFromSurvivor(s *state.State) *Step {
 		next := v1alpha1.Recovery{Survivor: survivor.Name, FirstNewMember: int32(s.NextMember)}
 		return advance(s, next, v1alpha1.RecoveryStopping, "Stopping every member, to rebuild the cluster from %s.")
 	}
-	anyPod := s.All.Any(func(m *state.Member) bool { return m.Pod != nil })
+	withPods := s.All.Where(func(m *state.Member) bool { return m.Pod != nil })
+	anyPod := len(withPods) > 0
 	rebuilt := s.Members.First(func(m *state.Member) bool { return m.PodRecord.Created.Rebuild != "" })
 	switch phase := s.RecoveryPhase(); {
 	case phase == v1alpha1.RecoveryStopping && anyPod:
-		return wait("Recovering",
-			"Waiting for every member's Pod to be gone. If one is on a dead node, delete the Node.")
+		return wait("Recovering", "Waiting for the Pods of %s to be gone. %s",
+			message.List(withPods.Names()), describe.SilentNodes(withPods))
 	case phase == v1alpha1.RecoveryStopping:
 		return advance(s, *s.Status.Recovery, v1alpha1.RecoveryRebuilding, "Starting %s as the only member.")
 	case phase == v1alpha1.RecoveryRebuilding:

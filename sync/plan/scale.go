@@ -40,7 +40,7 @@ func rollIsAhead(s *state.State) bool {
 	})
 }
 
-// shrink removes one voter: first those to be replaced, then the unhealthy, then the newest.
+// shrink removes one voter: first those to be replaced, then the unhealthy, then one that shares a node.
 func shrink(s *state.State) *Step {
 	if len(s.Voters) <= wantedVoters(s) {
 		return nil
@@ -55,7 +55,7 @@ func shrink(s *state.State) *Step {
 	if m := s.Voters.Last(func(m *state.Member) bool { return !m.Healthy }); m != nil {
 		return remove(s, m, "Shrinking", "the cluster is too large, and it is unhealthy")
 	}
-	return remove(s, s.Voters[len(s.Voters)-1], "Shrinking", "the cluster is too large")
+	return remove(s, mostCrowded(s), "Shrinking", "the cluster is too large")
 }
 
 // comingUp reports whether a member is down for a wake or a restart, and has shown no sign of trouble.

@@ -14,6 +14,9 @@ import (
 	"github.com/etcd-hook/etcd-hook/sync/message"
 )
 
+// stopGrace is how long a deleted Pod may stay, after its grace period, before its node is taken for silent.
+const stopGrace = 30 * time.Second
+
 // Ready reports whether the Pod's Ready condition is True.
 func Ready(pod *children.Pod) bool {
 	return pod.Status.Condition(corev1.PodReady).Status == corev1.ConditionTrue
@@ -42,6 +45,26 @@ func UnschedulableFor(pod *children.Pod, now time.Time) time.Duration {
 	return 0
 }
 
+// NodeSilentSince returns the zero time unless the Pod's node has stopped reporting. The hook sees no Nodes, but
+// Kubernetes leaves two signs on their Pods. It marks a Ready Pod as not Ready, and leaves its containers' status
+// alone. Minutes later it deletes any Pod, which then stays until a kubelet confirms that it has stopped.
+func NodeSilentSince(pod *children.Pod, now time.Time) time.Time {
+	if pod == nil || pod.Spec.NodeName == "" || pod.Status.Ended() {
+		return time.Time{}
+	}
+	ready := pod.Status.Condition(corev1.PodReady)
+	markedFromOutside := ready.Status == corev1.ConditionFalse && ready.Reason != "ReadinessGatesNotReady" &&
+		pod.Status.Condition(corev1.ContainersReady).Status == corev1.ConditionTrue
+	switch {
+	case markedFromOutside:
+		return ready.LastTransitionTime
+	case pod.Terminating() && now.Sub(pod.DeletionTimestamp) > stopGrace:
+		return pod.DeletionTimestamp
+	default:
+		return time.Time{}
+	}
+}
+
 // Trouble says what keeps these containers from running, in words that stay the same from one retry to the next.
 func Trouble(pod *children.Pod, containers ...string) string {
 	if verdict := SchedulerVerdict(pod); verdict.Reason != "" {
@@ -52,7 +75,7 @@ func Trouble(pod *children.Pod, containers ...string) string {
 		waiting := cmp.Or(container.State.Waiting, &children.ContainerEvent{})
 		switch exit := container.Exit(); {
 		case strings.Contains(waiting.Reason, "Image"):
-			return "the image of container " + name + " cannot be pulled"
+			return "the image " + message.Clip(container.Image) + " cannot be pulled on node " + pod.Spec.NodeName
 		case strings.HasSuffix(waiting.Reason, "Error"):
 			return message.Clip(waiting.Message)
 		case exit != nil && exit.ExitCode != 0:

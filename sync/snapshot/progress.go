@@ -76,8 +76,6 @@ func judgePod(work tasks.Task) progress {
 	container := work.Container()
 	failure := cmp.Or(container.State.Terminated, container.LastState.Terminated)
 	switch running := container.State.Running != nil; {
-	case work.Pod.Terminating() && work.Phase == tasks.Failed && running:
-		return notReady(started, "Interrupted", "The snapshot will be started again, but %s.", work.Trouble)
 	case !pods.Live(work.Pod):
 		return notReady(started, "Interrupted",
 			"The Pod was stopped, and no partial file is visible. It will be started again.")

@@ -50,7 +50,7 @@ func Sync(in Inputs) Result {
 		return Result{snapshot.Status, []mc.Child{}}
 	}
 	cluster := in.Related.Clusters[snapshot.Namespace+"/"+snapshot.Spec.ClusterRef.Name]
-	work := tasks.Snapshot.Read(in.Children.Pods[naming.SnapshotPodName(snapshot.Name)], in.Now)
+	work := tasks.Snapshot.Find(in.Children.Pods, naming.SnapshotPodName(snapshot.Name), in.Now)
 	p := judge(snapshot, cluster, work)
 	result := Result{v1alpha1.SnapshotStatus{Phase: p.phase, Artifact: p.artifact}, []mc.Child{}}
 	ready := []metav1.Condition{p.ready}
@@ -64,7 +64,7 @@ func Sync(in Inputs) Result {
 	if holdsVerdict || work.Keep(p.start || work.Pod != nil, inputs, in.Now) {
 		cluster.Spec.Default()
 		set := children.NewSet(cluster, in.Children, in.Related)
-		set.SnapshotPod(snapshot.Name, in.Image, saveTask(snapshot, cluster))
+		set.SnapshotPod(work.PodName, in.Image, saveTask(snapshot, cluster))
 		result.Children = set.Children()
 	}
 	return result

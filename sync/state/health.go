@@ -40,7 +40,7 @@ func identify(s *State, m *Member) {
 		m.ID, m.Voter, m.Started = m.Listed.ID.String(), !m.Listed.Learner, m.Started || m.Listed.Started
 		m.Reserved = m.Listed.PeerURL == naming.ReservedURL(m.Name)
 	}
-	m.Gone = s.View.Quorum && m.Listed == nil || retired(s, m)
+	m.Gone = s.View.Quorum && m.Listed == nil || retired(s, m) || leftEarlier(s, m)
 
 	m.PodVersion = etcd.ParseVersion(m.PodRecord.Version)
 	if m.Report != nil {
@@ -59,6 +59,19 @@ func retired(s *State, m *Member) bool {
 	return recovery != nil && m.Name != recovery.Survivor && m.Number < int(recovery.FirstNewMember)
 }
 
+// leftEarlier keeps a former member from counting again while etcd cannot be asked. Its PVC may wait for its
+// replacement, and its Pod may stay on a dead node for good. Status counts a member's number, and lists the member for
+// as long as it is one.
+func leftEarlier(s *State, m *Member) bool {
+	inStatus := slices.ContainsFunc(s.Status.Members, func(listed v1alpha1.MemberStatus) bool {
+		return listed.Name == m.Name
+	})
+	dropped := m.Number < int(s.Status.NextMember) && !inStatus && m.Resource == nil
+	isSurvivor := s.Status.Recovery != nil && s.Status.Recovery.Survivor == m.Name
+	leftovers := m.ClaimRecord.Stranded || m.Claim == nil || m.Claim.Terminating()
+	return dropped && m.Listed == nil && !m.Live() && leftovers && !isSurvivor
+}
+
 func judgeHealth(s *State, m *Member) {
 	m.Corrupt = m.Listed != nil && slices.Contains(s.View.Alarms, etcd.Alarm{Member: m.Listed.ID, Kind: etcd.Corrupt})
 	m.Defragmenting = s.Defragment.Active() && s.Defragment.Record.Target == m.Name
@@ -69,7 +82,12 @@ func judgeHealth(s *State, m *Member) {
 			pods.DescribeBinding(m.Claim, m.Pod)
 	}
 	if m.Report == nil {
-		m.Lost = whyLost(s, m)
+		m.Lost, m.StrandedSince = whyLost(s, m), pods.NodeSilentSince(m.Pod, s.Now)
+		if m.NodeIsSilent = !m.StrandedSince.IsZero(); m.NodeIsSilent {
+			m.Trouble = "its node " + m.Node() + " does not answer"
+		} else {
+			m.StrandedSince = pods.SchedulerVerdict(m.Pod).LastTransitionTime
+		}
 		return
 	}
 	follows := s.View.Quorum && m.Report.Leader != 0 && !lags(s, m)

@@ -65,6 +65,10 @@ type Member struct {
 	Hung bool
 	// Lost says why it has no usable data.
 	Lost string
+	// NodeIsSilent says that its Pod's node has stopped reporting, and that its etcd does not answer either.
+	NodeIsSilent bool
+	// StrandedSince is set while its node is silent, or its Pod finds none. Its data may be intact.
+	StrandedSince time.Time
 	// Trouble says what keeps its etcd from running, if the kubelet or the scheduler has told.
 	Trouble string
 
@@ -205,6 +209,15 @@ func (list Members) Unhealthy() Members {
 
 // Steady returns those that are steady.
 func (list Members) Steady() Members { return list.Where(func(m *Member) bool { return m.Steady }) }
+
+// PerNode groups them by the node of their Pods. Those without one are under "".
+func (list Members) PerNode() map[string]Members {
+	groups := map[string]Members{}
+	for _, m := range list {
+		groups[m.Node()] = append(groups[m.Node()], m)
+	}
+	return groups
+}
 
 // Names returns their names.
 func (list Members) Names() []string {

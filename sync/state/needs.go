@@ -5,10 +5,12 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
+	"github.com/etcd-hook/etcd-hook/internal/clock"
 	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/sync/message"
 	"github.com/etcd-hook/etcd-hook/sync/pods"
@@ -67,7 +69,6 @@ func tokenKeyChanged(s *State, m *Member) bool {
 }
 
 func whyReplace(s *State, m *Member) string {
-	patience := s.Spec.ReplaceUnschedulableAfter
 	named := func(target string) bool { return target == m.Name || target == m.ID }
 	switch {
 	case m.Lost != "":
@@ -78,8 +79,10 @@ func whyReplace(s *State, m *Member) string {
 		return "its data is corrupt"
 	case slices.ContainsFunc(s.Requested(v1alpha1.RequestReplace), named):
 		return "its replacement was requested"
-	case patience != nil && m.Voter && pods.UnschedulableFor(m.Pod, s.Now) > patience.Duration:
-		return "its Pod has found no node for " + patience.Duration.String()
+	case strandedTooLong(s, m) && m.NodeIsSilent:
+		return "its node " + m.Node() + " has been silent for " + string(s.Spec.ReplaceUnschedulableAfter)
+	case strandedTooLong(s, m):
+		return "its Pod has found no node for " + string(s.Spec.ReplaceUnschedulableAfter)
 	case s.Usage.TooSmallToJoin(m):
 		return "its quota would be too small for the data"
 	case m.WrongClass:
@@ -91,6 +94,24 @@ func whyReplace(s *State, m *Member) string {
 		return m.RecreateReason
 	}
 	return ""
+}
+
+// strandedTooLong counts only the time for which all the other voters have served. When a zone or the network comes
+// back, its nodes then have that long to follow each other.
+//
+// A learner holds nothing of value. But while it finds no node, neither would the next one.
+func strandedTooLong(s *State, m *Member) bool {
+	if m.StrandedSince.IsZero() || !m.Voter && !m.NodeIsSilent || !s.View.Quorum {
+		return false
+	}
+	since := m.StrandedSince
+	for _, other := range s.Voters.Without(m) {
+		if !other.Healthy || !other.Ready() {
+			return false
+		}
+		since = clock.Later(since, other.Pod.Status.Condition(corev1.PodReady).LastTransitionTime)
+	}
+	return s.Spec.ReplaceUnschedulableAfter.EndsWithin(s.Now.Sub(since))
 }
 
 // majorityIsSound reports whether a quorum agrees on the data. Otherwise the accused may be the ones who are right.

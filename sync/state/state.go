@@ -59,8 +59,8 @@ func New(r *Request, certificates *certs.Result, view etcd.View) *State {
 	s := &State{
 		Request: r, Certificates: certificates, View: view,
 		ClusterID:       cmp.Or(r.Status.ClusterID, view.ClusterID.String()),
-		Restore:         tasks.Restore.Read(r.Children.Pods[r.RestorePodName()], r.Now),
-		Defragment:      tasks.Defragment.Read(r.Children.Pods[r.DefragPodName()], r.Now),
+		Restore:         tasks.Restore.Find(r.Children.Pods, r.RestorePodName(), r.Now),
+		Defragment:      tasks.Defragment.Find(r.Children.Pods, r.DefragPodName(), r.Now),
 		ClosedToClients: record.ReadClientService(r.Children.Services[r.ClientService()].Metadata()).Closed,
 		Budget:          record.ReadBudget(r.Children.Budgets[r.Cluster].Metadata()),
 	}

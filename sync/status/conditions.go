@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,7 +59,8 @@ func judgeAvailability(s *state.State, step *plan.Step) availability {
 		return fault(unknown, "AuthDenied", deniedAdvice(s))
 	case len(s.View.Reports) == 0 && s.KubeletSeesQuorum():
 		return fault(unknown, "Unreachable", fmt.Sprintf("The Pods are Ready, but the hook cannot reach etcd. "+
-			"Let it through to port %d, in NetworkPolicies and any service mesh.", naming.ClientPort))
+			"If their nodes (%s) have just failed, that shows here within a minute. Otherwise let the hook through to "+
+			"port %d, in NetworkPolicies and any service mesh.", message.List(nodesOf(s.Voters)), naming.ClientPort))
 	default:
 		return fault(no, "NoQuorum", "etcd has no quorum. "+describe.Unhealthy(s)+" "+recoveryAdvice(s))
 	}
@@ -75,28 +75,6 @@ func deniedAdvice(s *state.State) string {
 	anyMember := cmp.Or(s.Members.First((*state.Member).Running), &state.Member{Name: "MEMBER"})
 	return fmt.Sprintf("etcd has auth on, and the hook cannot log in as root. %s, or turn auth off with: "+
 		"kubectl -n %s exec -it %s -- etcdctl --user root auth disable", remedy, s.Namespace, anyMember.Name)
-}
-
-// recoveryAdvice says who survives and how to go on.
-func recoveryAdvice(s *state.State) string {
-	var survivors []string
-	for _, m := range s.Voters.Where(func(m *state.Member) bool { return m.Started && m.Lost == "" }) {
-		progress := "revision unknown"
-		if revision := m.Revision(); revision > 0 {
-			progress = fmt.Sprintf("revision %d", revision)
-		}
-		survivors = append(survivors, fmt.Sprintf("%s (%s)", m.Name, progress))
-	}
-	if len(survivors) == 0 {
-		return "No member is known to have data. Restore a snapshot into a new cluster."
-	}
-	advice := fmt.Sprintf("Members with data: %s. If a majority will not come back, "+
-		"rebuild from the one that got furthest, and lose what it lacks: %s",
-		strings.Join(survivors, ", "), message.AnnotateCommand(s.Names, v1alpha1.RequestRecoverFrom, "MEMBER"))
-	if s.Status.SpentRecoverFrom != "" {
-		advice += " (its current value is spent: to use that member again, remove the annotation first)"
-	}
-	return advice
 }
 
 func progressing(s *state.State, outcome plan.Outcome) metav1.Condition {

@@ -110,8 +110,7 @@ func unhealthyMemberProblem(s *state.State, step *plan.Step) *message.Problem {
 	if failing == nil || step.Action == (plan.Park{}) {
 		return nil
 	}
-	return message.Problemf("MemberUnhealthy", "%s If %s does not recover, see its Pod, or replace it: %s",
-		describe.Unhealthy(s), failing.Name, message.AnnotateCommand(s.Names, v1alpha1.RequestReplace, failing.Name))
+	return message.Problemf("MemberUnhealthy", "%s %s", describe.Unhealthy(s), replacementAdvice(s, failing))
 }
 
 func linkProblem(s *state.State) *message.Problem {

@@ -21,6 +21,8 @@ type Inputs struct {
 	Backup  backup.Result
 	// Children is the answer.
 	Children *children.Set
+	// Steps are those that this replica has taken lately, and status may not show.
+	Steps []v1alpha1.Step
 }
 
 // Build returns the status. It holds nothing that changes on an idle cluster, since each change is a write.
@@ -38,6 +40,7 @@ func Build(in Inputs) *v1alpha1.ClusterStatus {
 		Backup:          in.Backup.Status,
 		Compaction:      s.Status.Compaction,
 		Recovery:        s.Status.Recovery,
+		RecentSteps:     MergeSteps(s.Status.RecentSteps, in.Steps),
 	}
 	if s.RecoverFrom.Spent {
 		status.SpentRecoverFrom = s.RecoverFrom.Value
@@ -51,6 +54,7 @@ func Build(in Inputs) *v1alpha1.ClusterStatus {
 		progressing(s, in.Outcome),
 		degraded(s, in.Outcome.Step, availability, status.Compaction),
 		metadataApplied(in.Children),
+		resilient(s, availability.Condition),
 	}
 	if in.Backup.Condition != nil {
 		conditions = append(conditions, *in.Backup.Condition)
@@ -89,7 +93,9 @@ func recordMembers(status *v1alpha1.ClusterStatus, s *state.State) {
 	}
 	quorumIsLost := !s.View.Quorum && !s.KubeletSeesQuorum()
 	for _, m := range s.Members {
-		entry := v1alpha1.MemberStatus{Name: m.Name, MemberFacts: m.Facts, DownSince: metav1.NewTime(m.DownSince)}
+		entry := v1alpha1.MemberStatus{
+			Name: m.Name, MemberFacts: m.Facts, Node: m.Node(), DownSince: metav1.NewTime(m.DownSince),
+		}
 		if quorumIsLost {
 			entry.Revision = m.Revision()
 		}

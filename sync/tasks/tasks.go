@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,11 +17,12 @@ import (
 	"github.com/etcd-hook/etcd-hook/children/pod"
 	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/clock"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync/pods"
 )
 
-// stopGrace is how long a deleted Pod may stay, after its grace period, before its node is suspected.
-const stopGrace = time.Minute
+// attemptInfix comes between a task Pod's name and its number, from the second attempt on.
+const attemptInfix = "-attempt"
 
 // Kind is how the Pods of one kind of task are treated.
 type Kind struct {
@@ -37,17 +40,19 @@ type Kind struct {
 	// interruptible lets a change of the user's settings replace the Pod at any time.
 	// Any other Pod is replaced for a change only while it cannot start.
 	interruptible bool
+	// relocates starts the work again elsewhere when the Pod's node is silent. The old Pod may still be running.
+	relocates bool
 }
 
 // The kinds of task.
 var (
 	Snapshot = Kind{
 		containers: []string{pod.TaskContainer},
-		deadline:   12 * time.Hour, restartsInPlace: true, keepsResult: true,
+		deadline:   12 * time.Hour, restartsInPlace: true, keepsResult: true, relocates: true,
 	}
 	Defragment = Kind{
 		containers: []string{pod.TaskContainer},
-		deadline:   2 * time.Hour, retryAfter: 30 * time.Second,
+		deadline:   2 * time.Hour, retryAfter: 30 * time.Second, relocates: true,
 	}
 	Restore = Kind{
 		containers: []string{pod.FetchContainer, pod.EtcdutlContainer, pod.TaskContainer},
@@ -69,18 +74,41 @@ const (
 
 // Task is an observed task Pod, or the lack of one.
 type Task struct {
-	Pod    *children.Pod
-	Record record.Task
-	Phase  Phase
+	// PodName is that of the Pod, or of the next one.
+	PodName string
+	Pod     *children.Pod
+	Record  record.Task
+	Phase   Phase
 	// Trouble says what keeps it from running, or why it failed.
 	Trouble string
 
 	kind Kind
 }
 
-// Read classifies a Pod, which may be nil. It goes by the task's container, since an injected sidecar may keep the
+// Find returns the latest attempt at the task whose first Pod has this name. A Pod on a silent node keeps its name for
+// good, so the next attempt gets another. Earlier Pods are in no answer, and so are deleted.
+func (k Kind) Find(observed mc.Group[*children.Pod], name string, now time.Time) Task {
+	latest, attempt := name, 1
+	for other := range observed {
+		suffix, isAttempt := strings.CutPrefix(other, name+attemptInfix)
+		if !isAttempt {
+			continue
+		}
+		if number, err := strconv.Atoi(suffix); err == nil && number > attempt {
+			latest, attempt = other, number
+		}
+	}
+	t := k.read(observed[latest], now)
+	if k.relocates && t.Phase != Succeeded && !pods.NodeSilentSince(t.Pod, now).IsZero() {
+		t, latest = Task{kind: k}, name+attemptInfix+strconv.Itoa(attempt+1)
+	}
+	t.PodName = latest
+	return t
+}
+
+// read classifies a Pod, which may be nil. It goes by the task's container, since an injected sidecar may keep the
 // Pod running after that has ended.
-func (k Kind) Read(observed *children.Pod, now time.Time) Task {
+func (k Kind) read(observed *children.Pod, now time.Time) Task {
 	t := Task{Pod: observed, kind: k}
 	if observed == nil {
 		return t
@@ -89,9 +117,9 @@ func (k Kind) Read(observed *children.Pod, now time.Time) Task {
 	switch exit := t.Container().State.Terminated; {
 	case exit != nil && exit.ExitCode == 0:
 		t.Phase = Succeeded
-	case observed.Terminating() && now.Sub(observed.DeletionTimestamp) > stopGrace:
-		// It keeps its name, so nothing can take its place.
-		t.Phase, t.Trouble = Failed, "its Pod does not stop; if its node is dead, delete the Node"
+	case !pods.NodeSilentSince(observed, now).IsZero():
+		t.Phase = Failed
+		t.Trouble = fmt.Sprintf("its node %s does not answer; if that is dead, delete the Node", observed.Spec.NodeName)
 	case observed.Status.Ended(), exit != nil && !k.restartsInPlace:
 		t.Phase = Failed
 	case now.Sub(observed.CreationTimestamp) > k.deadline:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/children/pod"
+	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
 func TestAPodThatNeverFinishesIsReplaced(t *testing.T) {
@@ -20,33 +21,45 @@ func TestAPodThatNeverFinishesIsReplaced(t *testing.T) {
 			observed.CreationTimestamp, observed.Status.Phase = created, phase
 
 			inTime := created.Add(time.Hour)
-			if task := kind.Read(observed, inTime); !task.Active() || !task.Keep(true, sameInputs, inTime) {
+			if task := kind.read(observed, inTime); !task.Active() || !task.Keep(true, sameInputs, inTime) {
 				t.Errorf("%s, %s: it is given up after an hour", name, phase)
 			}
 			late := created.Add(13 * time.Hour)
-			if task := kind.Read(observed, late); task.Trouble == "" || task.Keep(true, sameInputs, late) {
+			if task := kind.read(observed, late); task.Trouble == "" || task.Keep(true, sameInputs, late) {
 				t.Errorf("%s, %s: it stays, or no cause is named: %+v", name, phase, task)
 			}
 
 			done := children.ContainerStatus{Name: pod.TaskContainer}
 			done.State.Terminated = &children.ContainerEvent{}
 			observed.Status.ContainerStatuses = []children.ContainerStatus{done}
-			if task := kind.Read(observed, late); task.Phase != Succeeded {
+			if task := kind.read(observed, late); task.Phase != Succeeded {
 				t.Errorf("%s, %s: a success that is seen late does not count: %+v", name, phase, task)
 			}
 		}
 	}
 }
 
-func TestAPodOnADeadNodeIsNamedWithItsRemedy(t *testing.T) {
+func TestWorkOnASilentNode(t *testing.T) {
 	deleted := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	observed := &children.Pod{}
-	observed.CreationTimestamp, observed.DeletionTimestamp, observed.Status.Phase = deleted, deleted, corev1.PodRunning
-	if task := Defragment.Read(observed, deleted.Add(time.Second)); task.Trouble != "" {
-		t.Errorf("a Pod that has just been deleted has trouble: %s", task.Trouble)
+	stuck, later := &children.Pod{}, deleted.Add(2*time.Minute)
+	stuck.CreationTimestamp, stuck.DeletionTimestamp = deleted, deleted
+	stuck.Spec.NodeName, stuck.Status.Phase = "n1", corev1.PodRunning
+	observed := mc.Group[*children.Pod]{"work": stuck}
+	if task := Snapshot.Find(observed, "work", deleted.Add(time.Second)); task.Pod != stuck || task.Trouble != "" {
+		t.Errorf("a Pod that has just been deleted is given up: %+v", task)
 	}
-	task := Defragment.Read(observed, deleted.Add(2*time.Minute))
-	if !strings.Contains(task.Trouble, "delete the Node") {
-		t.Errorf("got %q", task.Trouble)
+	// Two restores must never write to one volume.
+	if task := Restore.Find(observed, "work", later); task.Pod != stuck || !strings.Contains(task.Trouble, "node n1") {
+		t.Errorf("got %+v", task)
+	}
+	for _, want := range []string{"work-attempt2", "work-attempt3"} {
+		if task := Snapshot.Find(observed, "work", later); task.Phase != Absent || task.PodName != want {
+			t.Errorf("want a new Pod %s, got %+v", want, task)
+		}
+		observed[want] = &children.Pod{Meta: mc.Meta{CreationTimestamp: later}}
+		if task := Snapshot.Find(observed, "work", later); task.Phase != Pending || task.PodName != want {
+			t.Errorf("want Pod %s to stay, got %+v", want, task)
+		}
+		observed[want] = stuck
 	}
 }

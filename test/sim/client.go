@@ -216,10 +216,20 @@ func (w *World) remove(via *process, m *raftMember) error {
 	w.require(!inVain, "%s is removed, and that makes no room for its replacement", m.name)
 	holdsNoCopy := m.learner || !m.hadData
 	excused := w.mayLose[m.name] || w.oversized() || w.spec.InMemory()
+	if !holdsNoCopy && !excused && w.strandedTooLong(m) {
+		excused, w.keptUntilWhole = true, m.name
+	}
 	w.require(holdsNoCopy || excused, "%s is removed, and nothing is wrong with it", m.name)
 	r.members = slices.DeleteFunc(r.members, func(other *raftMember) bool { return other == m })
 	w.log("etcd", "removes %s", m.name)
 	return nil
+}
+
+// strandedTooLong: the member has had no working node for longer than the spec allows, and all that time no other
+// voter has been without one.
+func (w *World) strandedTooLong(m *raftMember) bool {
+	since := w.strandedAlone[m.name]
+	return !since.IsZero() && w.spec.ReplaceUnschedulableAfter.EndsWithin(w.now.Sub(since))
 }
 
 // oversized: there are more voters than the user asks for, or did in a spec that the hook may still be shown.

@@ -20,12 +20,16 @@ import (
 // ResyncPeriod is the one that the chart gives the clusters' controller.
 const ResyncPeriod = 30 * time.Second
 
+const leaseDuration = 15 * time.Second
+
 // controller is Metacontroller. Each kind of child has a cache of its own, and so has each kind of related object.
 // A cache may lag, but never goes back.
 type controller struct {
 	caches      map[string]map[string]*stored
 	frozenUntil map[string]time.Time
 	dirty       bool
+	// awayUntil is when a standby takes over.
+	awayUntil time.Time
 	// resyncAt is the earliest sync that the hook has asked for, and resyncedAt the last periodic one.
 	resyncAt, resyncedAt time.Time
 	// late is a request that timed out, and is yet to reach a replica.
@@ -68,8 +72,19 @@ func (w *World) deliver(kind string, count int) {
 // allCaches names them. That of the children of a kind has the kind's name.
 var allCaches = slices.Concat([]string{kindCluster}, childKinds, slices.Sorted(maps.Values(relatedCaches)))
 
+// ChangeLeader has a standby take over. It does so only once the old leader's lease has run out, and lists every kind
+// before its first sync. So its caches are at least as new as the old ones, and only timers are lost.
+func (w *World) ChangeLeader() {
+	w.log("fault", "Metacontroller's leader dies")
+	c := &w.controller
+	c.awayUntil, c.resyncAt, c.dirty = w.now.Add(leaseDuration), time.Time{}, true
+}
+
 func (w *World) stepController() {
 	c := &w.controller
+	if w.now.Before(c.awayUntil) {
+		return
+	}
 	for _, kind := range allCaches {
 		count := len(w.api.unseen[kind])
 		if count == 0 || w.now.Before(c.frozenUntil[kind]) {

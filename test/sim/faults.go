@@ -98,7 +98,7 @@ func (w *World) strike() {
 	name, p := victim.name, w.pods[victim.name]
 	spare := w.canSpare(victim)
 	podIsSafe := spare || !w.spec.InMemory() && !terminating(w.api.get(kindClaim, name))
-	switch fault := w.random.IntN(20); {
+	switch fault := w.random.IntN(23); {
 	case fault == 0 && podIsSafe:
 		w.KillPod(name)
 	case fault == 1 && podIsSafe && p != nil:
@@ -160,6 +160,13 @@ func (w *World) strike() {
 		w.Blind(time.Duration(1+w.random.IntN(40)) * time.Second)
 	case fault == 18 && w.raft.leader != nil:
 		w.Store(pick(w, []int64{400 << 20, 1 << 40}))
+	case fault == 20 || fault == 21:
+		if p != nil && p.node != nil && p.node.offSince.IsZero() && !w.spec.InMemory() {
+			w.PowerOff(p.node)
+			w.Wait(pick(w, []time.Duration{0, 0, time.Minute, 2 * time.Minute, 7 * time.Minute}))
+		}
+	case fault == 22:
+		w.ChangeLeader()
 	case fault == 19 && !w.spec.InMemory():
 		if other := pick(w, w.raft.members); other != victim && mayMisjudge(w.processOf(victim), w.processOf(other)) {
 			w.Misjudge(name, other.name)

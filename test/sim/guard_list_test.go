@@ -44,6 +44,27 @@ var guards = map[string][]guard{
 		from: "PeerURL: naming.ReservedURL(name)", to: "PeerURL: s.PeerURL(name) + naming.ReservedURL(name)[:0]",
 		violation: "a new member waits for DNS",
 	}},
+	"nodes": {{
+		name: "place a replacement without the member that leaves", file: "children/pod/placement.go",
+		from: "len(leaving) > 0", to: "false",
+		violation: "two members share",
+	}, {
+		name: "shrink where members share a node", file: "sync/plan/scale.go",
+		from: "mostCrowded(s)", to: "s.Voters[len(s.Voters)-1]",
+		violation: "two members share",
+	}, {
+		name: "replace for a dead node only while the rest serve", file: "sync/state/needs.go",
+		from: "range s.Voters.Without(m)", to: "range s.Voters[:0]",
+		violation: "is removed, and nothing is wrong with it",
+	}, {
+		name: "keep a stranded member's PVC", file: "sync/plan/claims.go",
+		from: " && !awaitsReplacement(s, m)", to: "",
+		violation: "is deleted before its replacement votes",
+	}, {
+		name: "hold evictions while links are in doubt", file: "sync/plan/pods.go",
+		from: "return linksInDoubt(s, m)", to: "return false",
+		violation: "the eviction of",
+	}},
 	"volumes": {{
 		name: "make no second PVC for a voter", file: "sync/plan/claims.go",
 		from: "!m.Started && (joining || founding ||", to: "(joining || founding || !m.Gone && s.Phase.Formed() ||",
@@ -63,7 +84,7 @@ var guards = map[string][]guard{
 	}},
 	"membership": {{
 		name: "count a started learner in the budget", file: "sync/plan/pods.go",
-		from: "len(s.Voters) + len(learners)", to: "len(s.Voters)",
+		from: "len(s.Voters)+len(learners)", to: "len(s.Voters)",
 		violation: "the budget lets evictions break the quorum",
 	}, {
 		name: "promote only once recorded and budgeted", file: "sync/plan/grow.go",

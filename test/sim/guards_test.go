@@ -17,7 +17,7 @@ import (
 var breakGuards = flag.Bool("guards", false, "break each guard in turn, and want the simulator to notice")
 
 // searches are the tests in which a violation is looked for, the quickest first.
-var searches = []string{"TestFlows|TestLateRequests|TestRefusals", "TestTrust", "TestSeeds"}
+var searches = []string{"TestFlows|TestLateRequests|TestRefusals|TestMembersStayApart", "TestTrust", "TestSeeds"}
 
 var violationLine = regexp.MustCompile(`BROKEN +(.*)`)
 

@@ -17,6 +17,7 @@ const provisionerAnnotation = "volume.kubernetes.io/storage-provisioner"
 // pod is what the scheduler and the kubelet know of a Pod.
 type pod struct {
 	name, ip string
+	node     *node
 	// memory is its emptyDir.
 	memory  volume
 	process *process
@@ -46,6 +47,10 @@ func (w *World) stepKubelet() {
 			continue
 		}
 		p, object := w.pods[name], w.api.get(kindPod, name)
+		if p.node != nil && !p.node.offSince.IsZero() {
+			w.stepSilentNode(p, object)
+			continue
+		}
 		if terminating(object) {
 			if p.process != nil && w.sometimes(0.6) { // It drains its clients, and goes on voting meanwhile.
 				continue
@@ -80,13 +85,19 @@ func claimOf(pod tree) string {
 func (w *World) schedule(p *pod, object tree) {
 	claim := w.api.get(kindClaim, claimOf(object))
 	unusable := claim == nil || terminating(claim) || w.hasMissingClass(claimOf(object))
-	if w.noNode[p.name] || claimOf(object) != "" && unusable {
+	if !w.noNode[p.name] && (claimOf(object) == "" || !unusable) {
+		p.node = w.pickNode(object)
+	}
+	if p.node == nil {
 		if p.unschedulable == "" {
 			p.unschedulable = w.timestamp()
 		}
 		return
 	}
 	p.unschedulable, p.readinessSince = "", w.timestamp()
+	if claim != nil {
+		w.volumeNodes[claimOf(object)] = p.node
+	}
 	if member := w.raft.byName(p.name); w.network.cachesDNS && member != nil && member.hadData {
 		w.network.staleUntil[p.name] = w.now.Add(dnsTTL)
 	}
@@ -96,7 +107,7 @@ func (w *World) schedule(p *pod, object tree) {
 		}
 	}
 	// Binding also clears Unschedulable.
-	w.api.put(kindPod, p.name, with(with(object, "node", "spec", "nodeName"), nil, "status"))
+	w.api.put(kindPod, p.name, with(with(object, p.node.name, "spec", "nodeName"), nil, "status"))
 }
 
 func (w *World) hasMissingClass(claim string) bool {
@@ -121,6 +132,7 @@ func (w *World) stepClaim(name string) {
 	switch {
 	case terminating(claim) && !used:
 		delete(w.volumes, name)
+		delete(w.volumeNodes, name)
 		w.api.drop(kindClaim, name)
 	case used && size["storage"] != get[any](claim, "status", "capacity", "storage"):
 		claim = with(claim, "sim", "metadata", "annotations", provisionerAnnotation)
@@ -191,7 +203,8 @@ func (w *World) runTask(p *pod, object tree) {
 
 func (w *World) reportStatus(p *pod) {
 	object := w.api.get(kindPod, p.name)
-	status := tree{"name": container(get[tree](object, "spec"))["name"], "restartCount": float64(p.restarts)}
+	main := container(get[tree](object, "spec"))
+	status := tree{"name": main["name"], "image": main["image"], "restartCount": float64(p.restarts)}
 	switch {
 	case p.process != nil:
 		status["state"] = tree{"running": tree{"startedAt": p.process.since.Format(time.RFC3339)}}
@@ -225,7 +238,9 @@ func (w *World) reportStatus(p *pod) {
 	report := tree{"phase": p.phase, "podIP": p.ip, "conditions": conditions, "containerStatuses": []any{status}}
 	if p.copyFails {
 		waiting := tree{"waiting": tree{"reason": "ErrImagePull"}}
-		report["initContainerStatuses"] = []any{tree{"name": podspec.LauncherContainer, "state": waiting}}
+		report["initContainerStatuses"] = []any{tree{
+			"name": podspec.LauncherContainer, "image": "etcd-hook", "state": waiting,
+		}}
 	}
 	if !reflect.DeepEqual(report, object["status"]) {
 		w.api.put(kindPod, p.name, with(object, report, "status"))

@@ -30,6 +30,7 @@ func Play(seed uint64) (*World, error) {
 	if dice.IntN(20) == 0 && !spec.InMemory() {
 		spec.Storage.StorageClassName = new(missingClass)
 	}
+	spec.ReplaceUnschedulableAfter = []v1alpha1.Patience{"", "1m", "1m", v1alpha1.Never}[dice.IntN(4)]
 	w := New(seed, true, spec)
 	return w, w.Run(func() {
 		if w.sometimes(0.5) {
@@ -134,6 +135,7 @@ func (w *World) editVersion() {
 // relent takes back what could never work.
 func (w *World) relent() {
 	clear(w.noNode)
+	w.PowerOn()
 	w.Edit("repairs the spec", func(s *v1alpha1.ClusterSpec) {
 		s.Paused, s.Storage.StorageClassName = false, nil
 		if s.Storage.Size.Cmp(resource.MustParse("10Gi")) < 0 {

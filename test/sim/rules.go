@@ -2,6 +2,7 @@ package sim
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/record"
@@ -25,7 +26,7 @@ func (w *World) hookCreates(kind, name string, object tree) {
 	case kind == kindClaim:
 		w.require(member == nil || !member.hadData || member.learner,
 			"a new PVC is made for %s, which has had data", name)
-	case kind == kindPod && name == clusterName+"-defrag":
+	case kind == kindPod && strings.HasPrefix(name, clusterName+"-defrag"):
 		target := w.raft.byName(annotation(object, record.TargetKey))
 		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
 	case kind == kindPod:
@@ -95,6 +96,8 @@ func (w *World) hookDeletes(kind, name string) {
 			"the PVC of %s is deleted while etcd lists it", name)
 		w.require(w.recoveryPhase() == "" || w.recoveryPhase() == v1alpha1.RecoveryDone,
 			"the PVC of %s is deleted before the recovery is over", name)
+		w.require(name != w.keptUntilWhole || len(w.raft.voters()) >= w.fewestReplicas,
+			"the PVC of %s is deleted before its replacement votes", name)
 	case kindPod:
 		w.log("api", "deletes %s %s", kind, name)
 		claim, member := w.controller.caches[kindClaim][name], w.raft.byName(name)
@@ -106,6 +109,8 @@ func (w *World) hookDeletes(kind, name string) {
 		}
 		w.stopping(name)
 	case kindMember:
+	case kindBudget:
+		w.require(w.spec.DisruptionBudget == v1alpha1.BudgetNone, "the budget is deleted")
 	default:
 		w.require(false, "%s %s is deleted", kind, name)
 	}

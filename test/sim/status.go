@@ -17,7 +17,7 @@ const (
 // checkStatus holds the hook to what it says: it is not green while clients fail, and a long wait names the object at
 // fault.
 func (w *World) checkStatus() {
-	if !w.clientsFail() {
+	if !w.clientsFail() || w.now.Before(w.controller.awayUntil) {
 		w.servedAt = w.now
 	}
 	if w.now.Sub(w.servedAt) > noticeWithin {

@@ -38,6 +38,10 @@ type World struct {
 	// What excuses the removal of a voter: a small enough spec since the last rest, or harm to that member.
 	fewestReplicas int
 	mayLose        map[string]bool
+	// strandedAlone says since when a member has been the only voter without a working node. keptUntilWhole names the
+	// last that was removed for that.
+	strandedAlone  map[string]time.Time
+	keptUntilWhole string
 	// adopted says that the volumes held a cluster before this EtcdCluster existed.
 	adopted bool
 
@@ -53,6 +57,9 @@ type World struct {
 	handshakes map[handshake]bool
 	// application is nil unless a client is to stay connected.
 	application *credentials
+	// volumeNodes has the node on which each PVC got its volume.
+	nodes       []*node
+	volumeNodes map[string]*node
 	// noNode says which members find no node.
 	noNode             map[string]bool
 	hookImageIsMissing bool
@@ -72,7 +79,11 @@ func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
 	w := &World{
 		random: rand.New(rand.NewPCG(seed, 0)), now: epoch, rough: rough, spec: spec, mayLose: map[string]bool{},
 		pods: map[string]*pod{}, volumes: map[string]*volume{}, network: newNetwork(), noNode: map[string]bool{},
-		mounted: map[naming.SecretRole]string{}, handshakes: map[handshake]bool{},
+		mounted: map[naming.SecretRole]string{}, handshakes: map[handshake]bool{}, volumeNodes: map[string]*node{},
+		strandedAlone: map[string]time.Time{},
+	}
+	for range 3 {
+		w.AddNode()
 	}
 	w.api.init()
 	w.controller.init()
@@ -119,6 +130,7 @@ func (w *World) Run(script func()) (err error) {
 func (w *World) Wait(d time.Duration) {
 	for end := w.now.Add(d); w.now.Before(end); w.now = w.now.Add(tick) {
 		w.stepKubelet()
+		w.watchStranded()
 		w.stepDNS()
 		w.stepRaft()
 		for range 3 {

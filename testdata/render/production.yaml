@@ -239,6 +239,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   annotations:
+    cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
     etcdhook.io/hash-check-flag: --feature-gates=CompactHashCheck=true
     etcdhook.io/initial-cluster: sealed=http://127.0.0.1:2380
     etcdhook.io/initial-cluster-state: existing
@@ -486,6 +487,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   annotations:
+    cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
     etcdhook.io/hash-check-flag: --feature-gates=CompactHashCheck=true
     etcdhook.io/initial-cluster: sealed=http://127.0.0.1:2380
     etcdhook.io/initial-cluster-state: existing
@@ -733,6 +735,7 @@ apiVersion: v1
 kind: Pod
 metadata:
   annotations:
+    cluster-autoscaler.kubernetes.io/safe-to-evict: "true"
     etcdhook.io/hash-check-flag: --feature-gates=CompactHashCheck=true
     etcdhook.io/initial-cluster: sealed=http://127.0.0.1:2380
     etcdhook.io/initial-cluster-state: existing

@@ -1925,6 +1925,14 @@ spec:
                         type: string
                     type: object
                 type: object
+              disruptionBudget:
+                description: |-
+                  With Quorum, a PodDisruptionBudget lets evictions take one voter at a time, and never the quorum.
+                  None makes no budget, so that a drain can also stop a cluster of one or two. Unset means Quorum.
+                enum:
+                - Quorum
+                - None
+                type: string
               imagePullSecrets:
                 description: Secrets for pulling images, for members and for snapshot,
                   restore and maintenance Pods.
@@ -2039,14 +2047,16 @@ spec:
                 minimum: 1
                 type: integer
               replaceUnschedulableAfter:
+                default: 10m
                 description: |-
-                  Replace a member whose Pod has found no node for this long, such as 10m. Set it when volumes are
-                  local to nodes, so that a drain can finish. Unset, such a member waits and keeps its data.
+                  How long a member may be without a working node before it is replaced, such as 10m, or Never. That covers a Pod
+                  that finds no node, and one on a node that has gone silent. The time counts only while all other members are
+                  healthy, and the old PVC stays until the replacement votes.
                 maxLength: 24
                 type: string
                 x-kubernetes-validations:
-                - message: must be a duration such as 90s, 10m or 1h30m
-                  rule: self.matches('^([0-9]{1,5}[hms]){1,3}$')
+                - message: must be a duration such as 90s, 10m or 1h30m, or Never
+                  rule: self.matches('^(Never|([0-9]{1,5}[hms]){1,3})$')
               replicas:
                 default: 3
                 description: 'The number of voting members. Use an odd number. 0 parks
@@ -3032,7 +3042,7 @@ spec:
                 - time
                 type: object
               conditions:
-                description: Available, Progressing, Degraded and MetadataApplied;
+                description: Available, Progressing, Degraded, Resilient and MetadataApplied;
                   also BackupSucceeding while spec.backup is set.
                 items:
                   description: Condition contains details for one aspect of the current
@@ -3133,6 +3143,9 @@ spec:
                     name:
                       description: The name of the member, its Pod and its PVC.
                       type: string
+                    node:
+                      description: The node that its Pod is on.
+                      type: string
                     revision:
                       description: How far this member got. It is shown only while
                         there is no quorum, to choose a survivor by.
@@ -3168,6 +3181,27 @@ spec:
                   keep up with the leader.
                 format: int32
                 type: integer
+              recentSteps:
+                description: The last ten things that the hook did, the oldest first.
+                items:
+                  description: Step is one thing that the hook did.
+                  properties:
+                    message:
+                      description: What it did, and why.
+                      type: string
+                    reason:
+                      description: The reason that the Progressing condition had.
+                      type: string
+                    time:
+                      description: When it did that.
+                      format: date-time
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  - time
+                  type: object
+                type: array
               recovery:
                 description: The latest recovery from lost quorum.
                 properties:

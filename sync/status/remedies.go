@@ -1,0 +1,72 @@
+package status
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/sync/message"
+	"github.com/etcd-hook/etcd-hook/sync/state"
+)
+
+// Status offers a remedy only in a state in which it works.
+
+func nodesOf(members state.Members) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(members.PerNode())), func(node string) bool { return node == "" })
+}
+
+// recoveryAdvice says who survives the loss of quorum, and how to go on.
+func recoveryAdvice(s *state.State) string {
+	withData := s.Voters.Where(func(m *state.Member) bool { return m.Started && m.Lost == "" })
+	silent := withData.Where(func(m *state.Member) bool { return m.NodeIsSilent })
+	var advice string
+	if len(silent) > 0 {
+		advice = "Bring back the nodes " + message.List(nodesOf(silent)) + ". "
+	}
+	if len(silent) > 0 && !s.Spec.InMemory() {
+		advice += "If one is dead and its volume can move, delete its Node. "
+	}
+	var survivors []string
+	for _, m := range withData.Where(func(m *state.Member) bool { return !m.NodeIsSilent }) {
+		progress := "revision unknown"
+		if revision := m.Revision(); revision > 0 {
+			progress = fmt.Sprintf("revision %d", revision)
+		}
+		survivors = append(survivors, fmt.Sprintf("%s (%s)", m.Name, progress))
+	}
+	const otherwise = "Members with data: %s. If a majority will not come back, "
+	switch list := strings.Join(survivors, ", "); {
+	case len(withData) == 0:
+		return "No member is known to have data. Restore a snapshot into a new cluster."
+	case len(survivors) == 0:
+		return advice + "Otherwise restore a snapshot into a new cluster."
+	case s.Spec.InMemory():
+		return advice + fmt.Sprintf(otherwise+"leave their Pods alone. Run etcdctl snapshot save against the one that "+
+			"got furthest, and restore that file into a new cluster that has volumes.", list)
+	default:
+		advice += fmt.Sprintf(otherwise+"rebuild from the one that got furthest, and lose what it lacks: %s",
+			list, message.AnnotateCommand(s.Names, v1alpha1.RequestRecoverFrom, "MEMBER"))
+	}
+	if s.Status.SpentRecoverFrom != "" {
+		advice += " (its current value is spent: to use that member again, remove the annotation first)"
+	}
+	return advice
+}
+
+// replacementAdvice says what becomes of a member that is failing.
+func replacementAdvice(s *state.State, m *state.Member) string {
+	command := message.AnnotateCommand(s.Names, v1alpha1.RequestReplace, m.Name)
+	switch patience := s.Spec.ReplaceUnschedulableAfter; {
+	case !s.View.Quorum:
+		return "See the Available condition."
+	case m.ToBeReplaced() || s.Spec.Paused:
+		return "See the Progressing condition."
+	case m.Voter && !m.StrandedSince.IsZero() && patience != v1alpha1.Never:
+		return fmt.Sprintf("%s is replaced once that has lasted for %s while all the others are healthy. "+
+			"To replace it now: %s", m.Name, patience, command)
+	default:
+		return fmt.Sprintf("If %s does not recover, see its Pod, or replace it: %s", m.Name, command)
+	}
+}

@@ -1,0 +1,109 @@
+package sim
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+)
+
+// TestFlowsOfNodes keeps the stories of nodes that die or are drained.
+func TestFlowsOfNodes(t *testing.T) {
+	three, five, zonal, never := plain("3.6.17", 3), plain("3.6.17", 5), plain("3.6.17", 3), plain("3.6.17", 3)
+	zonal.Storage.StorageClassName, never.ReplaceUnschedulableAfter = new(zonalClass), v1alpha1.Never
+	keep := func(name string, spec v1alpha1.ClusterSpec, story func(*World)) {
+		keepFlow(t, name, spec, func(w *World) {
+			w.Settle()
+			story(w)
+			w.PowerOn()
+			w.Settle()
+		})
+	}
+	keep("dead-node", three, func(w *World) {
+		w.AddNode()
+		w.PowerOff(w.pods["demo-0"].node)
+		w.Wait(11 * time.Minute)
+		w.require(w.raft.byName("demo-0") == nil && len(w.raft.voters()) == 3, "the cluster is not whole")
+		w.requireSpread()
+	})
+	keep("dead-node-and-never", never, func(w *World) {
+		w.PowerOff(w.pods["demo-0"].node)
+		w.Wait(15 * time.Minute)
+	})
+	keep("two-dead-nodes-return-in-turn", three, func(w *World) {
+		w.PowerOff(w.nodes[0])
+		w.PowerOff(w.nodes[1])
+		w.Wait(15 * time.Minute)
+		w.nodes[0].offSince = time.Time{}
+		w.Wait(5 * time.Minute)
+	})
+	keep("dead-node-with-two-of-five", five, func(w *World) {
+		w.PowerOff(w.nodes[0])
+		w.Wait(15 * time.Minute)
+	})
+	keep("drain-every-node", three, func(w *World) {
+		for _, old := range w.nodes[:3] {
+			w.AddNode()
+			w.Drain(old)
+		}
+		w.Settle()
+		w.requireSpread()
+	})
+	keep("drain-a-node-with-two-of-five", five, func(w *World) {
+		w.Drain(w.nodes[0])
+		w.Settle()
+	})
+	keep("quick-drains-with-cached-dns", zonal, func(w *World) {
+		w.CacheDNS()
+		for _, old := range []*node{w.nodes[2], w.nodes[1], w.nodes[0]} {
+			for range 3 {
+				w.AddNode()
+			}
+			w.Drain(old)
+		}
+	})
+	keep("drain-a-cluster-of-one", plain("3.6.17", 1), func(w *World) {
+		advice := get[string](condition(w.status(), v1alpha1.Resilient), "message")
+		w.require(strings.Contains(advice, "Drains are blocked") && !w.budgetAllowsEviction(), "status says: %s", advice)
+		w.Edit("wants no budget", func(s *v1alpha1.ClusterSpec) { s.DisruptionBudget = v1alpha1.BudgetNone })
+		w.Drain(w.nodes[0])
+		w.nodes[0].cordoned = false
+	})
+}
+
+func TestMembersStayApart(t *testing.T) {
+	inMemory := plain("3.6.17", 3)
+	inMemory.Storage.Medium = v1alpha1.MediumMemory
+	for seed := range uint64(8) {
+		for name, story := range map[string]struct {
+			spec   v1alpha1.ClusterSpec
+			change func(*World)
+		}{
+			"replace": {plain("3.6.17", 3), func(w *World) { w.Request(v1alpha1.RequestReplace, "demo-1") }},
+			"roll":    {inMemory, func(w *World) { w.SetOption(200) }},
+			"shrink": {plain("3.6.17", 5), func(w *World) {
+				w.Request(v1alpha1.RequestReplace, "demo-2")
+				w.untilSettled()
+				w.rough = false // A member that misses an answer goes first.
+				w.Scale(3)
+			}},
+		} {
+			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
+				w := New(seed, true, story.spec)
+				err := w.Run(func() {
+					w.untilSettled()
+					story.change(w)
+					w.untilSettled()
+					w.rough = false
+					w.Settle()
+					w.requireSpread()
+				})
+				if err != nil {
+					t.Fatalf("%s\n%v", w.Transcript(), err)
+				}
+			})
+		}
+	}
+}
