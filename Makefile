@@ -39,10 +39,11 @@ load: build
 	go run ./hack/load
 
 e2e:
-	go test -tags e2e ./test -count 1 -parallel 5 -timeout 60m -v
+	go test -tags e2e ./test -count 1 -parallel 5 -timeout 90m -v
 
+SOAK ?= 20m
 soak:
-	go test -tags e2e ./test -count 1 -timeout 30m -v -run TestSoak -soak 10m -seed $(SEED)
+	go test -tags e2e ./test -count 1 -timeout 0 -v -run TestSoak -soak $(SOAK) -seed $(SEED)
 
 fleet:
 	go test -tags e2e ./test -count 1 -timeout 30m -v -run TestFleet -fleet

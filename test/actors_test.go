@@ -92,11 +92,11 @@ func (p probe) churn(bytes, timesASecond, seconds int) {
 		fmt.Sprint(seconds)))(p.t))
 }
 
-// write starts a client that writes through the Service. The function that it returns ends it, and wants no write lost.
-func (p probe) write() (finish func()) {
+// begin starts a client that runs until its input closes. The function that it returns ends it, and decodes its report.
+func (p probe) begin(client string, report any) (finish func()) {
 	p.t.Helper()
 	command := exec.CommandContext(p.t.Context(), "kubectl", "-n", p.namespace, "exec", "-i", p.pod, "--", "/tmp/probe",
-		"write", p.get().Status.Endpoint)
+		client, p.get().Status.Endpoint)
 	stdin, stdout := must.Succeed(command.StdinPipe())(p.t), bufio.NewReader(must.Succeed(command.StdoutPipe())(p.t))
 	var stderr strings.Builder
 	command.Stderr = &stderr
@@ -106,10 +106,21 @@ func (p probe) write() (finish func()) {
 		p.t.Helper()
 		_ = stdin.Close()
 		output := must.Succeed(io.ReadAll(stdout))(p.t)
-		var result struct{ Acknowledged, Lost, StallMilliseconds int }
-		err := command.Wait()
-		if err != nil || json.Unmarshal(output, &result) != nil || result.Acknowledged == 0 || result.Lost > 0 {
-			p.t.Fatalf("the writer: %v: %s %s", err, output, &stderr)
+		if err := command.Wait(); err != nil || json.Unmarshal(output, report) != nil {
+			p.t.Fatalf("probe %s: %v: %s %s", client, err, output, &stderr)
+		}
+	}
+}
+
+// write starts a client that writes through the Service. The function that it returns ends it, and wants no write lost.
+func (p probe) write() (finish func()) {
+	p.t.Helper()
+	var result struct{ Acknowledged, Lost, StallMilliseconds int }
+	end := p.begin("write", &result)
+	return func() {
+		p.t.Helper()
+		if end(); result.Acknowledged == 0 || result.Lost > 0 {
+			p.t.Fatalf("writer: %+v", result)
 		}
 		p.t.Logf("writer: %+v", result)
 	}

@@ -66,7 +66,7 @@ func TestReplacesACorruptMember(t *testing.T) {
 	check(c)
 }
 
-func TestReplacesAnUnschedulableMemberOnlyIfAsked(t *testing.T) {
+func TestReplacesAnUnschedulableMemberInTime(t *testing.T) {
 	c := start(t, "")
 	check, victim := c.remember(), c.member(2)
 	// A Pod that must not share a node with the victim stands for a drained node with local storage.

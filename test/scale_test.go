@@ -37,7 +37,7 @@ func TestScalesWithoutLosingAWrite(t *testing.T) {
 	for _, replicas := range []int{3, 5, 2, 1} {
 		c.scale(replicas)
 		c.settle()
-		wantSame(t, "the budget", fmt.Sprint(replicas/2+1),
+		wantSame(t, "the budget", fmt.Sprint(max(replicas/2+1, replicas-1)),
 			c.kubectl("get", "pdb", c.name, "-o", "jsonpath={.spec.minAvailable}"))
 	}
 	finish()
@@ -115,10 +115,15 @@ func TestTheBudgetCountsOnlyVoters(t *testing.T) {
 	wantText(t, evict(c.member(1)).Error(), "disruption budget")
 }
 
-func TestJoinsWhereTheHooksImageCannotRun(t *testing.T) {
-	c := start(t, "replicas: 1")
-	c.intercept("no-join-helper")
-	c.scale(2)
+func TestFoundsAndGrowsWhereTheHooksImageCannotRun(t *testing.T) {
+	t.Parallel()
+	c := prepare(t)
+	c.intercept("no-launcher")
+	c.create("replicas: 2")
 	c.settle()
-	wantSame(t, "init containers", 0, len(c.pods()[1].Spec.InitContainers))
+	c.scale(3)
+	c.settle()
+	for _, pod := range c.pods() {
+		wantSame(t, "init containers", 0, len(pod.Spec.InitContainers))
+	}
 }

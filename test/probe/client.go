@@ -21,7 +21,7 @@ import (
 )
 
 // longestRun ends a writer whose test has gone away.
-const longestRun = 30 * time.Minute
+const longestRun = 50 * time.Minute
 
 // tlsFor trusts the mounted CA, and presents the certificate in dir, if any.
 func tlsFor(url, dir string) (*tls.Config, error) {

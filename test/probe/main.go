@@ -9,10 +9,11 @@ import (
 
 func main() {
 	commands := map[string]func(args []string) error{
-		"write": write, "fill": fill, "churn": churn, "post": post, "webhook": webhook, "throttle": throttle,
+		"write": write, "record": record, "fill": fill, "churn": churn,
+		"post": post, "webhook": webhook, "throttle": throttle,
 	}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, "usage: probe write|fill|churn|post|webhook|throttle ARGS")
+		fmt.Fprintln(os.Stderr, "usage: probe write|record|fill|churn|post|webhook|throttle ARGS")
 		os.Exit(2)
 	}
 	if err := commands[os.Args[1]](os.Args[2:]); err != nil {

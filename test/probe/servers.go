@@ -93,7 +93,7 @@ func mutation(path string, pod *corev1.Pod) []operation {
 				}
 			}
 		}
-	case "/no-join-helper":
+	case "/no-launcher":
 		if len(pod.Spec.InitContainers) > 0 {
 			return []operation{
 				{
