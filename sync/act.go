@@ -61,8 +61,8 @@ func (h *Hook) observeAgain(ctx context.Context, s *state.State, change etcd.Cha
 	return s
 }
 
-// logStep logs and remembers the step if it is news. Status shows what the other replica has logged, and the memo what status does
-// not show yet.
+// logStep logs and remembers the step if it is news. Status shows what the other replica has logged, and the memo
+// what status does not show yet.
 func (h *Hook) logStep(s *state.State, outcome plan.Outcome, memo *memo) {
 	text := outcome.Text()
 	isNews := text != memo.logged && (outcome.Done || !strings.HasSuffix(s.Previous.Message, text))
@@ -71,8 +71,11 @@ func (h *Hook) logStep(s *state.State, outcome plan.Outcome, memo *memo) {
 		h.steps.WithLabelValues(outcome.Reason).Inc()
 		memo.logged = text
 		if outcome.Action != nil && outcome.Err == nil {
-			at := metav1.NewTime(s.Now.Truncate(time.Second))
-			memo.steps = status.MergeSteps(memo.steps, []v1alpha1.Step{{Time: at, Reason: outcome.Reason, Message: text}})
+			taken := v1alpha1.Step{
+				Time: metav1.NewTime(s.Now.Truncate(time.Second)), Reason: outcome.Reason, Message: text,
+			}
+			steps := append(slices.Clone(memo.steps), taken)
+			memo.steps = steps[max(len(steps)-status.MaxSteps, 0):]
 		}
 	}
 }

@@ -63,7 +63,7 @@ func eachCapture(visit func(name, state string)) {
 func TestCapturedRequests(t *testing.T) {
 	eachCapture(func(name, state string) {
 		body, client := captured(name)
-		got := newRig(client).post("/sync", body)
+		got := newRig(client).post("/sync", withNewDefaults(body))
 		settled := bytes.Contains(got.Body.Bytes(), []byte(`"reason":"Settled"`)) &&
 			bytes.Contains(got.Body.Bytes(), []byte(`"reason":"Applied"`))
 		if got.Code != http.StatusOK || settled != (state == "rest") ||

@@ -36,12 +36,15 @@ type Claim struct {
 
 // ReadClaim returns the zero value if there is no PVC.
 func ReadClaim(claim *mc.Meta) Claim {
-	return Claim{readData(claim), claim.Declared(ClusterIDKey), claim.Declared(VersionKey), claim.Declared(StrandedKey) != ""}
+	get := claim.Declared
+	return Claim{readData(claim), get(ClusterIDKey), get(VersionKey), get(StrandedKey) != ""}
 }
 
 // Encode is the inverse of ReadClaim.
 func (c Claim) Encode() Annotations {
-	return c.encodeInto(Annotations{ClusterIDKey: c.ClusterID, VersionKey: c.Version, StrandedKey: encodeBool(c.Stranded)})
+	return c.encodeInto(Annotations{
+		ClusterIDKey: c.ClusterID, VersionKey: c.Version, StrandedKey: encodeBool(c.Stranded),
+	})
 }
 
 // InitialCluster is what etcd does if it finds its volume empty. The kubelet reads it at each start of the container.
@@ -112,8 +115,9 @@ func ReadPod(pod *mc.Meta) Pod {
 			Quota: quota, QuotaKept: get(QuotaKeptKey) != "", Rebuild: get(RebuildKey),
 		},
 		Version: get(VersionKey), HashCheckFlag: get(HashCheckFlagKey), PeerCheckFlag: get(PeerCheckFlagKey),
-		InitialCluster: InitialCluster{get(PeersKey), get(StateKey)}, Launch: Launch{get(ProgramKey), get(AddressesKey)},
-		Certificates: get(CertificatesKey), Restart: get(RestartKey),
+		InitialCluster: InitialCluster{get(PeersKey), get(StateKey)},
+		Launch:         Launch{get(ProgramKey), get(AddressesKey)},
+		Certificates:   get(CertificatesKey), Restart: get(RestartKey),
 	}
 }
 

@@ -130,7 +130,8 @@ func TestTheProxyReachesOnlyMembersInTheBook(t *testing.T) {
 		transport.Proxy = http.ProxyURL(must.Get(url.Parse(proxy.URL)))
 		for host, reached := range map[string]bool{"example.com": true, "other.invalid": false} {
 			target := strings.Replace(member.URL, "127.0.0.1", host, 1)
-			response, err := transport.RoundTrip(must.Get(http.NewRequestWithContext(t.Context(), "GET", target, nil)))
+			request := must.Get(http.NewRequestWithContext(t.Context(), http.MethodGet, target, nil))
+			response, err := transport.RoundTrip(request)
 			if err == nil {
 				_ = response.Body.Close()
 			}

@@ -36,15 +36,9 @@ func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (e
 	cluster, maintenance := pb.NewClusterClient(conn), pb.NewMaintenanceClient(conn)
 	switch change.Kind {
 	case Readdress:
-		// MemberUpdate would keep the learner's ID. But before 3.5.32 and 3.6.12 it also lists the learner as a voter,
-		// while raft still has it as a learner.
-		_, err = cluster.MemberRemove(ctx, &pb.MemberRemoveRequest{ID: uint64(change.Member)})
-		if unless(err, rpctypes.ErrMemberNotFound) != nil {
-			return err
-		}
-		fallthrough
+		err = readdress(ctx, cluster, change)
 	case AddLearner:
-		_, err = cluster.MemberAdd(ctx, &pb.MemberAddRequest{PeerURLs: []string{change.PeerURL}, IsLearner: true})
+		err = addLearner(ctx, cluster, change.PeerURL)
 	case Promote:
 		_, err = cluster.MemberPromote(ctx, &pb.MemberPromoteRequest{ID: uint64(change.Member)})
 	case Remove:
@@ -79,6 +73,26 @@ func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (e
 		err = fmt.Errorf("unknown change %q", change.Kind)
 	}
 	return err
+}
+
+func addLearner(ctx context.Context, cluster pb.ClusterClient, peerURL string) error {
+	_, err := cluster.MemberAdd(ctx, &pb.MemberAddRequest{PeerURLs: []string{peerURL}, IsLearner: true})
+	return err
+}
+
+// readdress removes a learner that has never started, and adds it at another URL. MemberUpdate would keep its ID. But
+// before 3.5.32 and 3.6.12 that also lists the learner as a voter, while raft still has it as a learner.
+func readdress(ctx context.Context, cluster pb.ClusterClient, change Change) error {
+	_, err := cluster.MemberRemove(ctx, &pb.MemberRemoveRequest{ID: uint64(change.Member)})
+	if unless(err, rpctypes.ErrMemberNotFound) != nil {
+		return err
+	}
+	// 3.5 answers before raft counts the removal as applied, and until then raft drops the next change.
+	// A linearizable read takes another round of raft.
+	if _, err := cluster.MemberList(ctx, &pb.MemberListRequest{Linearizable: true}); err != nil {
+		return err
+	}
+	return addLearner(ctx, cluster, change.PeerURL)
 }
 
 // enableAuth leaves a password that is already right alone, since setting it revokes root's tokens.

@@ -53,7 +53,10 @@ func hasQuorum(view etcd.View) bool { return view.Quorum }
 func pair(t *testing.T) (*cluster, *etcdtest.Member, *etcdtest.Member) {
 	a, b := etcdtest.New(t, "a").Start(t), etcdtest.New(t, "b")
 	c := clusterOf(t, a, b)
-	c.apply(a, etcd.Change{Kind: etcd.AddLearner, PeerURL: b.PeerURL})
+	c.apply(a, etcd.Change{Kind: etcd.AddLearner, PeerURL: "unix://b.reserved:0"})
+	listed := c.await("quorum", hasQuorum).Members
+	reserved := listed[slices.IndexFunc(listed, func(m etcd.Member) bool { return m.Learner })]
+	c.apply(a, etcd.Change{Kind: etcd.Readdress, Member: reserved.ID, PeerURL: b.PeerURL})
 	err := c.client.Apply(t.Context(), c.target, a.Endpoint, etcd.Change{Kind: etcd.AddLearner, PeerURL: b.PeerURL})
 	if err == nil {
 		t.Error("a repeated add must fail")

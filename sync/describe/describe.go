@@ -69,8 +69,9 @@ func SilentNodes(members state.Members) string {
 	if len(silent) == 0 {
 		return ""
 	}
-	return "A Pod stays for as long as its node is silent. Bring the node back, or make sure that it is off and run: " +
-		"kubectl delete node " + strings.Join(slices.Sorted(maps.Keys(silent.PerNode())), " ")
+	return fmt.Sprintf("The Pods of %s stay for as long as their nodes are silent. "+
+		"Bring the nodes back, or make sure that they are off and run: kubectl delete node %s",
+		message.List(silent.Names()), strings.Join(slices.Sorted(maps.Keys(silent.PerNode())), " "))
 }
 
 // Links says why the healthy voters do not all count.

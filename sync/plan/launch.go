@@ -22,7 +22,7 @@ import (
 const (
 	// lateFounderAfter is how long a founder that runs waits for those that have no address yet.
 	lateFounderAfter = 15 * time.Second
-	// launcherPatience is longer than the launcher waits for DNS. The hook may be kept from the port that it answers on.
+	// launcherPatience is longer than the launcher waits for DNS. The hook may be kept from its port.
 	launcherPatience = 8 * time.Second
 )
 

@@ -92,7 +92,7 @@ func park(s *state.State) *Step {
 		return rest(state.ReasonParked, "The cluster is parked and keeps its data. Raise spec.replicas to wake it.").
 			with(Park{})
 	}
-	return act(Park{}, "Parking", "Stopping every member. The volumes stay.")
+	return act(Park{}, "Parking", "Stopping every member. The volumes stay. %s", describe.SilentNodes(s.Members))
 }
 
 func awaitQuorum(s *state.State) *Step {

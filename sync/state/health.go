@@ -63,10 +63,7 @@ func retired(s *State, m *Member) bool {
 // replacement, and its Pod may stay on a dead node for good. Status counts a member's number, and lists the member for
 // as long as it is one.
 func leftEarlier(s *State, m *Member) bool {
-	inStatus := slices.ContainsFunc(s.Status.Members, func(listed v1alpha1.MemberStatus) bool {
-		return listed.Name == m.Name
-	})
-	dropped := m.Number < int(s.Status.NextMember) && !inStatus && m.Resource == nil
+	dropped := m.Number < int(s.Status.NextMember) && !s.inStatus(m.Name) && m.Resource == nil
 	isSurvivor := s.Status.Recovery != nil && s.Status.Recovery.Survivor == m.Name
 	leftovers := m.ClaimRecord.Stranded || m.Claim == nil || m.Claim.Terminating()
 	return dropped && m.Listed == nil && !m.Live() && leftovers && !isSurvivor
@@ -81,13 +78,14 @@ func judgeHealth(s *State, m *Member) {
 		m.Trouble = pods.Trouble(m.Pod, pod.LauncherContainer, pod.RaiseContainer, pod.EtcdContainer) +
 			pods.DescribeBinding(m.Claim, m.Pod)
 	}
-	if m.Report == nil {
-		m.Lost, m.StrandedSince = whyLost(s, m), pods.NodeSilentSince(m.Pod, s.Now)
-		if m.NodeIsSilent = !m.StrandedSince.IsZero(); m.NodeIsSilent {
-			m.Trouble = "its node " + m.Node() + " does not answer"
-		} else {
-			m.StrandedSince = pods.SchedulerVerdict(m.Pod).LastTransitionTime
-		}
+	m.StrandedSince = pods.NodeSilentSince(m.Pod, s.Now)
+	if m.NodeIsSilent = !m.StrandedSince.IsZero(); m.NodeIsSilent {
+		m.Trouble = "its node " + m.Node() + " does not answer"
+	} else {
+		m.StrandedSince = pods.SchedulerVerdict(m.Pod).LastTransitionTime
+	}
+	if m.Report == nil || m.NodeIsSilent {
+		m.Lost = whyLost(s, m)
 		return
 	}
 	follows := s.View.Quorum && m.Report.Leader != 0 && !lags(s, m)

@@ -65,7 +65,7 @@ type Member struct {
 	Hung bool
 	// Lost says why it has no usable data.
 	Lost string
-	// NodeIsSilent says that its Pod's node has stopped reporting, and that its etcd does not answer either.
+	// NodeIsSilent says that its Pod's node has stopped reporting. Even if its etcd runs on, it gets no clients.
 	NodeIsSilent bool
 	// StrandedSince is set while its node is silent, or its Pod finds none. Its data may be intact.
 	StrandedSince time.Time

@@ -99,9 +99,11 @@ func whyReplace(s *State, m *Member) string {
 // strandedTooLong counts only the time for which all the other voters have served. When a zone or the network comes
 // back, its nodes then have that long to follow each other.
 //
-// A learner holds nothing of value. But while it finds no node, neither would the next one.
+// A learner that finds no node stays unless its volume is what binds it, since the next one would find none either.
 func strandedTooLong(s *State, m *Member) bool {
-	if m.StrandedSince.IsZero() || !m.Voter && !m.NodeIsSilent || !s.View.Quorum {
+	hasVolume := m.Claim != nil && !pods.Unbound(m.Claim)
+	anotherWouldFareBetter := m.Voter || m.NodeIsSilent || hasVolume
+	if m.StrandedSince.IsZero() || !anotherWouldFareBetter || !s.View.Quorum {
 		return false
 	}
 	since := m.StrandedSince

@@ -130,9 +130,21 @@ func (r *Request) CertificateInputs(certManager bool) certs.Inputs {
 		}
 	}
 	for _, name := range sortedKeys(r.podRecords) {
-		in.Trusts = append(in.Trusts, r.podRecords[name].Created.Trust)
+		if !r.isAbandoned(name) {
+			in.Trusts = append(in.Trusts, r.podRecords[name].Created.Trust)
+		}
 	}
 	return in
+}
+
+// isAbandoned reports whether a Pod is that of a former member, and stays only because its node is silent.
+func (r *Request) isAbandoned(name string) bool {
+	pod := r.Children.Pods[name]
+	return pod.Terminating() && !pods.NodeSilentSince(pod, r.Now).IsZero() && !r.inStatus(name)
+}
+
+func (r *Request) inStatus(member string) bool {
+	return slices.ContainsFunc(r.Status.Members, func(m v1alpha1.MemberStatus) bool { return m.Name == member })
 }
 
 func findTarget(r *Request) etcd.Target {
@@ -145,8 +157,10 @@ func findTarget(r *Request) etcd.Target {
 	}
 	for _, name := range sortedKeys(r.podRecords) {
 		// The address must not be someone else's: that of a node, or one that the Pod has given up.
+		// But where only the kubelet is silent, a deleted Pod runs on, and may lead.
 		pod := r.Children.Pods[name]
-		if net.ParseIP(pod.Status.PodIP) != nil && !pod.Spec.HostNetwork && pods.Live(pod) {
+		mayRun := pods.Live(pod) || !pods.NodeSilentSince(pod, r.Now).IsZero() && !r.isAbandoned(name)
+		if net.ParseIP(pod.Status.PodIP) != nil && !pod.Spec.HostNetwork && mayRun {
 			target.Endpoints = append(target.Endpoints, endpointOf(r, pod))
 		}
 	}

@@ -107,7 +107,9 @@ func (p VersionPath) prerequisite(members Members) Prerequisite {
 	}
 	switch {
 	case p.Target.Minor > p.Lowest.Minor:
-		behind := anyReport(func(r *etcd.Report) bool { return r.Version.Minor > 5 && r.Storage.Minor < p.Lowest.Minor })
+		behind := anyReport(func(r *etcd.Report) bool {
+			return r.Version.Minor > 5 && r.Storage.Minor < p.Lowest.Minor
+		})
 		// Silence does not show that the previous upgrade is over. A member that has run the target does.
 		unproven := p.Lowest.Minor > 5 && p.Highest.Minor < p.Target.Minor &&
 			!anyReport(func(*etcd.Report) bool { return true })

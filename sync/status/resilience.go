@@ -20,7 +20,8 @@ func resilient(s *state.State, available metav1.Condition) metav1.Condition {
 		return is(available.Status, "NotAvailable", "See the Available condition.")
 	}
 	if len(s.Voters) <= s.Majority() {
-		return is(no, "TooFewMembers", "The loss of node %s would stop the cluster, as it needs three voters to spare one. %s",
+		return is(no, "TooFewMembers",
+			"The loss of node %s would stop the cluster, as it needs three voters to spare one. %s",
 			s.Voters[0].Node(), drainAdvice(s))
 	}
 	healthy := s.Voters.Healthy()
@@ -31,11 +32,13 @@ func resilient(s *state.State, available metav1.Condition) metav1.Condition {
 			message.AnnotateCommand(s.Names, v1alpha1.RequestReplace, newest.Name))
 	}
 	if criticalGroup(s, healthy) != nil {
-		return is(no, "MemberUnhealthy", "The loss of one more node could stop the cluster, as these are not healthy: %s.",
+		return is(no, "MemberUnhealthy",
+			"The loss of one more node could stop the cluster, as these are not healthy: %s.",
 			message.List(s.Voters.Unhealthy().Names()))
 	}
 	if cut, _ := s.Links.Cut(); cut != nil && s.Links.ConnectedVoters(s.Leader) < s.Majority() {
-		return is(no, "MembersDisconnected", "The loss of the leader's node would stop the cluster. %s", describe.Links(s))
+		return is(no, "MembersDisconnected",
+			"The loss of the leader's node would stop the cluster. %s", describe.Links(s))
 	}
 	return is(yes, "Spread", "The loss of any one node would leave a quorum.")
 }

@@ -40,7 +40,7 @@ func Build(in Inputs) *v1alpha1.ClusterStatus {
 		Backup:          in.Backup.Status,
 		Compaction:      s.Status.Compaction,
 		Recovery:        s.Status.Recovery,
-		RecentSteps:     MergeSteps(s.Status.RecentSteps, in.Steps),
+		RecentSteps:     mergeSteps(s.Status.RecentSteps, in.Steps),
 	}
 	if s.RecoverFrom.Spent {
 		status.SpentRecoverFrom = s.RecoverFrom.Value

@@ -21,8 +21,8 @@ type pod struct {
 	// memory is its emptyDir.
 	memory  volume
 	process *process
-	// launcher is set while that runs in place of etcd, and launched from then on. copyFails says that its init container
-	// cannot run.
+	// launcher is set while that runs in place of etcd, and launched from then on.
+	// copyFails says that its init container cannot run.
 	launcher            *launcher
 	launched, copyFails bool
 	// What the kubelet will report.

@@ -43,7 +43,9 @@ func (w *World) launch(p *pod, object tree) tree {
 		return nil
 	}
 	started := p.launcher.pod
-	mayJoin := slices.ContainsFunc(peersOf(started), func(peer string) bool { return strings.HasPrefix(peer, p.name+"=") })
+	mayJoin := slices.ContainsFunc(peersOf(started), func(peer string) bool {
+		return strings.HasPrefix(peer, p.name+"=")
+	})
 	switch member := w.raft.byName(p.name); {
 	case !mayJoin || w.dataOf(p.name).id != 0:
 	case environment(started, task.StateVariable) == record.StateNew:

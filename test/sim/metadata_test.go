@@ -76,6 +76,9 @@ func (f foreign) want(w *World, kind string, object tree, field string) map[stri
 			"app.kubernetes.io/managed-by": "etcd-hook",
 		}
 	}
+	if field == "annotations" && kind == kindPod {
+		want["cluster-autoscaler.kubernetes.io/safe-to-evict"] = "true"
+	}
 	for _, slot := range []*v1alpha1.Metadata{all[""], all[kind],
 		all[kind+"/"+get[string](object, "metadata", "name")]} {
 		if slot != nil {

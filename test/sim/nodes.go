@@ -33,7 +33,8 @@ type node struct {
 
 // AddNode adds the next node. Zones go a, b, c, a and so on.
 func (w *World) AddNode() {
-	w.nodes = append(w.nodes, &node{name: fmt.Sprint("node-", len(w.nodes)+1), zone: string(rune('a' + len(w.nodes)%3))})
+	count := len(w.nodes)
+	w.nodes = append(w.nodes, &node{name: fmt.Sprint("node-", count+1), zone: string(rune('a' + count%3))})
 }
 
 // PowerOff stops a node at once. Nothing tells the API server.
@@ -46,6 +47,12 @@ func (w *World) PowerOff(n *node) {
 			p.memory, w.mayLose[name] = volume{}, w.mayLose[name] || w.spec.InMemory()
 		}
 	}
+}
+
+// SilenceKubelet is PowerOff as the API server sees it. The node's processes go on.
+func (w *World) SilenceKubelet(n *node) {
+	w.log("fault", "the kubelet of %s stops", n.name)
+	n.offSince = w.now
 }
 
 // PowerOn starts every node that is off.

@@ -28,6 +28,30 @@ func TestFlowsOfNodes(t *testing.T) {
 		w.require(w.raft.byName("demo-0") == nil && len(w.raft.voters()) == 3, "the cluster is not whole")
 		w.requireSpread()
 	})
+	keep("silent-kubelet-under-the-leader", three, func(w *World) {
+		w.SilenceKubelet(w.pods[w.raft.leader.name].node)
+		w.Wait(12 * time.Minute)
+		w.require(w.raft.byName("demo-0") == nil && len(w.raft.voters()) == 3, "the cluster is not whole")
+	})
+	keep("drained-learner", three, func(w *World) {
+		w.AddNode()
+		w.Scale(4)
+		w.until(func() string { return unless(w.volumeNodes["demo-3"] != nil, "demo-3 has no volume") })
+		w.Wait(tick)
+		w.volumeNodes["demo-3"].cordoned = true
+		w.KillPod("demo-3")
+		w.Settle()
+	})
+	keep("dead-node-and-a-new-ca", v1alpha1.ClusterSpec{Version: "3.6.17"}, func(w *World) {
+		w.PowerOff(w.pods["demo-0"].node)
+		w.Wait(12 * time.Minute)
+		old := w.signer()
+		w.RotateCA()
+		w.Wait(time.Minute)
+		w.DropCA(old)
+		w.Wait(time.Minute)
+		w.require(get[any](w.status(), "ca", "retired") == nil, "the old CA stays")
+	})
 	keep("dead-node-and-never", never, func(w *World) {
 		w.PowerOff(w.pods["demo-0"].node)
 		w.Wait(15 * time.Minute)
@@ -66,7 +90,8 @@ func TestFlowsOfNodes(t *testing.T) {
 	})
 	keep("drain-a-cluster-of-one", plain("3.6.17", 1), func(w *World) {
 		advice := get[string](condition(w.status(), v1alpha1.Resilient), "message")
-		w.require(strings.Contains(advice, "Drains are blocked") && !w.budgetAllowsEviction(), "status says: %s", advice)
+		w.require(strings.Contains(advice, "Drains are blocked") && !w.budgetAllowsEviction(),
+			"status says: %s", advice)
 		w.Edit("wants no budget", func(s *v1alpha1.ClusterSpec) { s.DisruptionBudget = v1alpha1.BudgetNone })
 		w.Drain(w.nodes[0])
 		w.nodes[0].cordoned = false
