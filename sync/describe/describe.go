@@ -4,8 +4,6 @@ package describe
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
@@ -71,7 +69,7 @@ func SilentNodes(members state.Members) string {
 	}
 	return fmt.Sprintf("The Pods of %s stay for as long as their nodes are silent. "+
 		"Bring the nodes back, or make sure that they are off and run: kubectl delete node %s",
-		message.List(silent.Names()), strings.Join(slices.Sorted(maps.Keys(silent.PerNode())), " "))
+		message.List(silent.Names()), strings.Join(silent.Nodes(), " "))
 }
 
 // Links says why the healthy voters do not all count.

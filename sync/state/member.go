@@ -219,6 +219,13 @@ func (list Members) PerNode() map[string]Members {
 	return groups
 }
 
+// Nodes returns the nodes that their Pods are on, sorted.
+func (list Members) Nodes() []string {
+	perNode := list.PerNode()
+	delete(perNode, "")
+	return sortedKeys(perNode)
+}
+
 // Names returns their names.
 func (list Members) Names() []string {
 	names := make([]string, len(list))

@@ -79,10 +79,12 @@ func whyReplace(s *State, m *Member) string {
 		return "its data is corrupt"
 	case slices.ContainsFunc(s.Requested(v1alpha1.RequestReplace), named):
 		return "its replacement was requested"
-	case strandedTooLong(s, m) && m.NodeIsSilent:
-		return "its node " + m.Node() + " has been silent for " + string(s.Spec.ReplaceUnschedulableAfter)
 	case strandedTooLong(s, m):
-		return "its Pod has found no node for " + string(s.Spec.ReplaceUnschedulableAfter)
+		patience := string(s.Spec.ReplaceUnschedulableAfter)
+		if m.NodeIsSilent {
+			return "its node " + m.Node() + " has been silent for " + patience
+		}
+		return "its Pod has found no node for " + patience
 	case s.Usage.TooSmallToJoin(m):
 		return "its quota would be too small for the data"
 	case m.WrongClass:

@@ -60,7 +60,7 @@ func judgeAvailability(s *state.State, step *plan.Step) availability {
 	case len(s.View.Reports) == 0 && s.KubeletSeesQuorum():
 		return fault(unknown, "Unreachable", fmt.Sprintf("The Pods are Ready, but the hook cannot reach etcd. "+
 			"If their nodes (%s) have just failed, that shows here within a minute. Otherwise let the hook through to "+
-			"port %d, in NetworkPolicies and any service mesh.", message.List(nodesOf(s.Voters)), naming.ClientPort))
+			"port %d, in NetworkPolicies and any service mesh.", message.List(s.Voters.Nodes()), naming.ClientPort))
 	default:
 		return fault(no, "NoQuorum", "etcd has no quorum. "+describe.Unhealthy(s)+" "+recoveryAdvice(s))
 	}

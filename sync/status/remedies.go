@@ -2,8 +2,6 @@ package status
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
@@ -13,17 +11,13 @@ import (
 
 // Status offers a remedy only in a state in which it works.
 
-func nodesOf(members state.Members) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(members.PerNode())), func(node string) bool { return node == "" })
-}
-
 // recoveryAdvice says who survives the loss of quorum, and how to go on.
 func recoveryAdvice(s *state.State) string {
 	withData := s.Voters.Where(func(m *state.Member) bool { return m.Started && m.Lost == "" })
 	silent := withData.Where(func(m *state.Member) bool { return m.NodeIsSilent })
 	var advice string
 	if len(silent) > 0 {
-		advice = "Bring back the nodes " + message.List(nodesOf(silent)) + ". "
+		advice = "Bring back the nodes " + message.List(silent.Nodes()) + ". "
 	}
 	if len(silent) > 0 && !s.Spec.InMemory() {
 		advice += "If one is dead and its volume can move, delete its Node. "
