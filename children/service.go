@@ -12,7 +12,7 @@ import (
 
 // Services declares the headless Service that names the members, and the one that applications use.
 // While the second is closed, it selects no Pod.
-func (s *Set) Services(facts record.ClientService) {
+func (s *Set) Services(peers record.PeerService, facts record.ClientService) {
 	client := servicePort("client", naming.ClientPort)
 	s.add(metadata.PeerService, KindService.object(s.Cluster, corev1.ServiceSpec{
 		ClusterIP: corev1.ClusterIPNone,
@@ -22,7 +22,7 @@ func (s *Set) Services(facts record.ClientService) {
 		Ports: []corev1.ServicePort{
 			client, servicePort("peer", naming.PeerPort), servicePort("metrics", naming.MetricsPort),
 		},
-	}), metadata.Own{}, s.observed.Services[s.Cluster].Metadata())
+	}), metadata.Own{Annotations: peers.Encode()}, s.observed.Services[s.Cluster].Metadata())
 
 	members := s.MemberSelector()
 	if facts.Closed {

@@ -50,7 +50,7 @@ func (h *Hook) declare(s *state.State, step *plan.Step, backups backup.Result) *
 // declareShared starts a set with what belongs to no one member.
 func declareShared(s *state.State) *children.Set {
 	set := children.NewSet(s.EtcdCluster, s.Children, s.Related)
-	set.Services(record.ClientService{Closed: plan.ClosedToClients(s)})
+	set.Services(plan.PeerServiceRecord(s), record.ClientService{Closed: plan.ClosedToClients(s)})
 	set.ServiceAccount()
 	if s.Spec.DisruptionBudget != v1alpha1.BudgetNone {
 		set.Budget(plan.DisruptionBudget(s))

@@ -32,6 +32,7 @@ const (
 	RebuildKey     = v1alpha1.Group + "/rebuild"
 
 	FoundingKey  = v1alpha1.Group + "/founding"
+	LaunchingKey = v1alpha1.Group + "/launching"
 	LearnersKey  = v1alpha1.Group + "/learners"
 	TargetKey    = v1alpha1.Group + "/target"
 	ScheduledKey = v1alpha1.Group + "/slot"

@@ -35,6 +35,17 @@ func ReadClientService(service *mc.Meta) ClientService {
 // Encode is the inverse of ReadClientService.
 func (s ClientService) Encode() Annotations { return Annotations{FoundingKey: encodeBool(s.Closed)} }
 
+// PeerService is the record on the headless Service. Nothing reads it: what counts is that the Service changes.
+type PeerService struct {
+	// Launching names the members that wait to be in DNS.
+	Launching []string
+}
+
+// Encode returns its annotations.
+func (s PeerService) Encode() Annotations {
+	return Annotations{LaunchingKey: strings.Join(s.Launching, ",")}
+}
+
 // Budget is the record on the PodDisruptionBudget.
 type Budget struct {
 	// Learners names those that the budget already counts as voters.

@@ -92,7 +92,15 @@ func readdress(s *state.State) *Step {
 	return changeMembership(s, call(change, "Growing", "Giving learner %s its peer URL.", m.Name))
 }
 
-// launcherRuns reports whether a member's launcher may be ready to answer at any moment, which causes no sync.
+// PeerServiceRecord changes when a launcher begins to wait for DNS. When several Pods get their addresses at once,
+// Kubernetes' EndpointSlice controller often finds its cache out of date, and tries again only after a second. A change
+// to the Service makes it try at once.
+func PeerServiceRecord(s *state.State) record.PeerService {
+	return record.PeerService{Launching: s.Members.Where(launcherRuns).Names()}
+}
+
+// launcherRuns reports whether a member's launcher has all that it needs from the hook, and may answer or start etcd at
+// any moment. Neither causes a sync.
 func launcherRuns(m *state.Member) bool {
-	return m.AwaitsLaunch() && m.Pod.Status.PodIP != "" && !launcherFails(m)
+	return m.AwaitsLaunch() && m.Pod.Status.PodIP != "" && m.PodRecord.Launch.Addresses != "" && !launcherFails(m)
 }

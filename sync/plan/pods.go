@@ -127,7 +127,7 @@ func DisruptionBudget(s *state.State) (minVoters int, learners []string) {
 	learners = s.Learners.Where(func(m *state.Member) bool { return m.Started || inBudget(s, m) }).Names()
 	// Evictions take one voter at a time. Two whose volumes keep them from other nodes would never be replaced.
 	minVoters = max(state.Majority(len(s.Voters)+len(learners)), len(s.Voters)-1)
-	if s.Voters.Any(func(m *state.Member) bool { return linksInDoubt(s, m) }) {
+	if linksInDoubt(s) {
 		minVoters = max(minVoters, len(s.Voters))
 	}
 	return minVoters, learners
@@ -135,13 +135,15 @@ func DisruptionBudget(s *state.State) (minVoters int, learners []string) {
 
 // linksInDoubt reports whether Kubernetes counts a voter, or soon will, that may not reach all the others. Two members
 // that drains have just moved are Ready, and yet have no quorum without the third while DNS has their old addresses.
-func linksInDoubt(s *state.State, m *state.Member) bool {
-	isNew := m.Live() && m.Started && s.Now.Sub(m.Pod.CreationTimestamp) < state.DNSPatience
-	if !s.View.Quorum || s.Previous.OnlyRelabelling || !m.StrandedSince.IsZero() {
+func linksInDoubt(s *state.State) bool {
+	if !s.View.Quorum || s.Previous.OnlyRelabelling {
 		return false
 	}
 	cut, _ := s.Links.Cut()
-	return cut != nil || isNew && (!m.Healthy || !s.Links.ReachesAll(m))
+	return cut != nil || s.Voters.Any(func(m *state.Member) bool {
+		isNew := m.Live() && m.Started && s.Now.Sub(m.Pod.CreationTimestamp) < state.DNSPatience
+		return isNew && m.StrandedSince.IsZero() && (!m.Healthy || !s.Links.ReachesAll(m))
+	})
 }
 
 // inBudget reports whether the budget counts this learner. That is never taken back, so a stale budget that says so

@@ -67,7 +67,8 @@ func pollAfter(s *state.State, step *Step, childrenMissing bool) time.Duration {
 	}
 	for _, m := range running {
 		started := m.RunningSince()
-		if moved = clock.Later(moved, started); !m.Steady && s.Now.Sub(started) < AtRest {
+		moved = clock.Later(moved, started)
+		if isStarting := !m.Steady && !m.AwaitsLaunch() && s.Now.Sub(started) < AtRest; isStarting {
 			shortest = pollEtcd
 		}
 	}

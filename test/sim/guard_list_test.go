@@ -62,7 +62,7 @@ var guards = map[string][]guard{
 		violation: "is deleted before its replacement votes",
 	}, {
 		name: "hold evictions while links are in doubt", file: "sync/plan/pods.go",
-		from: "return linksInDoubt(s, m)", to: "return false",
+		from: "if linksInDoubt(s) {", to: "if false {",
 		violation: "the eviction of",
 	}},
 	"volumes": {{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/children/record"
 )
 
 // TestFlowsOfNodes keeps the stories of nodes that die or are drained.
@@ -130,5 +131,25 @@ func TestMembersStayApart(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestThePeerServiceChangesWhenLaunchersWaitForDNS(t *testing.T) {
+	w := New(1, false, plain("3.6.17", 3))
+	awaitLaunching := func(want string) {
+		w.until(func() string {
+			got := annotation(w.api.get("Service", clusterName), record.LaunchingKey)
+			return unless(got == want, fmt.Sprintf("the peer Service names %q, and not %q", got, want))
+		})
+	}
+	err := w.Run(func() {
+		awaitLaunching("demo-0,demo-1,demo-2")
+		w.Settle()
+		awaitLaunching("")
+		w.Scale(4)
+		awaitLaunching("demo-3")
+	})
+	if err != nil {
+		t.Fatalf("%s\n%v", w.Transcript(), err)
 	}
 }
