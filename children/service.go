@@ -8,19 +8,22 @@ import (
 	"github.com/etcd-hook/etcd-hook/children/metadata"
 	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 // Services declares the headless Service that names the members, and the one that applications use.
 // While the second is closed, it selects no Pod.
 func (s *Set) Services(peers record.PeerService, facts record.ClientService) {
-	client := servicePort("client", naming.ClientPort)
+	client := servicePort(task.ClientPortName, naming.ClientPort)
 	s.add(metadata.PeerService, KindService.object(s.Cluster, corev1.ServiceSpec{
 		ClusterIP: corev1.ClusterIPNone,
 		// Members must find each other before any can be ready.
 		PublishNotReadyAddresses: true,
 		Selector:                 s.MemberSelector(),
 		Ports: []corev1.ServicePort{
-			client, servicePort("peer", naming.PeerPort), servicePort("metrics", naming.MetricsPort),
+			client,
+			servicePort(task.PeerPortName, naming.PeerPort),
+			servicePort(task.MetricsPortName, naming.MetricsPort),
 		},
 	}), metadata.Own{Annotations: peers.Encode()}, s.observed.Services[s.Cluster].Metadata())
 

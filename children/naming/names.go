@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 // A member's ports.
@@ -70,8 +71,7 @@ func ReservedURL(member string) string { return "unix://" + member + ".reserved:
 
 // MemberAt is the inverse of PeerURL and of ReservedURL.
 func (n Names) MemberAt(peerURL string) (string, bool) {
-	_, host, _ := strings.Cut(peerURL, "://")
-	name, _, _ := strings.Cut(host, ".")
+	name := task.MemberAt(peerURL)
 	_, ok := n.MemberNumber(name)
 	return name, ok && (peerURL == n.PeerURL(name) || peerURL == ReservedURL(name))
 }

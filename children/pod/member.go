@@ -52,8 +52,8 @@ func (b Builder) Member(member Member) corev1.PodSpec {
 	container.Args, container.Env = b.etcdArgs(member), b.etcdEnv(member.Name)
 	container.Resources = b.memberResources(member.Budget.Quota)
 	container.Ports = []corev1.ContainerPort{
-		containerPort("client", naming.ClientPort), containerPort("peer", naming.PeerPort),
-		containerPort("metrics", naming.MetricsPort),
+		containerPort(task.ClientPortName, naming.ClientPort), containerPort(task.PeerPortName, naming.PeerPort),
+		containerPort(task.MetricsPortName, naming.MetricsPort),
 	}
 	container.ReadinessProbe = probe("/readyz", 1, 3)
 	container.LivenessProbe = livenessProbe(member.Budget.Quota)

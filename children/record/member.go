@@ -3,6 +3,7 @@ package record
 import (
 	"strconv"
 
+	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 )
 
@@ -50,15 +51,9 @@ func (c Claim) Encode() Annotations {
 // InitialCluster is what etcd does if it finds its volume empty. The kubelet reads it at each start of the container.
 type InitialCluster struct{ Peers, State string }
 
-// Values of InitialCluster.State.
-const (
-	StateNew      = "new"
-	StateExisting = "existing"
-)
-
 // NoBootstrap keeps a member from ever starting on an empty volume. etcd ignores the list of peers if it has data.
 // If it has none it exits, because its own name is not in the list.
-var NoBootstrap = InitialCluster{"sealed=http://127.0.0.1:2380", StateExisting}
+var NoBootstrap = InitialCluster{"sealed=http://127.0.0.1:2380", task.StateExisting}
 
 // CannotBootstrap reports whether the kubelet would give this Pod NoBootstrap. Unlike ReadPod, it sees an edit by hand.
 func CannotBootstrap(pod *mc.Meta) bool { return pod.Annotations.Get(PeersKey) == NoBootstrap.Peers }

@@ -49,7 +49,9 @@ func (l launch) awaitMembership(ctx context.Context) (string, error) {
 	}
 	defer stop()
 	l.say("waiting to be in etcd's member list")
-	for said := map[string]bool{}; ctx.Err() == nil; pause(ctx, pollInterval) {
+	// The hook usually acts within a moment. If it is away, the members are asked less and less often.
+	began, said := time.Now(), map[string]bool{}
+	for ; ctx.Err() == nil; pause(ctx, min(pollInterval+time.Since(began)/20, time.Second)) {
 		for member := range l.book.read() {
 			peers, err := l.askForPeers(ctx, member)
 			if parsePairs(peers)[l.flag("--name")] == l.peerURL.String() {
@@ -99,8 +101,7 @@ func (l launch) askForPeers(ctx context.Context, member string) (string, error) 
 	var peers []string
 	for _, listed := range members {
 		for _, peerURL := range listed.PeerURLs {
-			_, host, _ := strings.Cut(peerURL, "://")
-			peers = append(peers, memberOf(host)+"="+peerURL)
+			peers = append(peers, task.MemberAt(peerURL)+"="+peerURL)
 		}
 	}
 	return strings.Join(peers, ","), nil

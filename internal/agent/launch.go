@@ -36,7 +36,11 @@ const (
 var dnsProbes = []struct {
 	port  string
 	after time.Duration
-}{{"peer", 150 * time.Millisecond}, {"metrics", 1150 * time.Millisecond}, {"client", 2 * time.Second}}
+}{
+	{task.PeerPortName, 150 * time.Millisecond},
+	{task.MetricsPortName, 1150 * time.Millisecond},
+	{task.ClientPortName, 2 * time.Second},
+}
 
 // launch is one run of the launcher.
 type launch struct {
@@ -60,7 +64,7 @@ func (a Agent) Launch(ctx context.Context, command []string, log io.Writer) (pee
 	switch _, listed := parsePairs(peers)[l.flag("--name")]; {
 	case l.hasData() || !listed:
 		return peers, nil
-	case a.Getenv(task.StateVariable) == "new":
+	case a.Getenv(task.StateVariable) == task.StateNew:
 		return peers, l.awaitFounders(ctx, slices.Sorted(maps.Keys(parsePairs(peers))))
 	default:
 		return l.join(ctx)
@@ -122,19 +126,13 @@ func (l launch) awaitDNS(ctx context.Context, members []string) {
 		_, records, _ := l.LookupSRV(lookup, probe.port, "tcp", domain+".") // A failure proves nothing either way.
 		cancel()
 		for _, record := range records {
-			members = slices.DeleteFunc(members, func(name string) bool { return name == memberOf(record.Target) })
+			members = slices.DeleteFunc(members, func(name string) bool { return name == task.MemberOf(record.Target) })
 		}
 		if len(members) == 0 {
 			return
 		}
 	}
 	l.say("going on, although DNS has not confirmed " + strings.Join(members, ", "))
-}
-
-// memberOf returns the name of the member that has this host name.
-func memberOf(host string) string {
-	name, _, _ := strings.Cut(host, ".")
-	return name
 }
 
 // parsePairs reads NAME=VALUE, separated by commas.

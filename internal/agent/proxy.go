@@ -12,6 +12,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 const dialTimeout = time.Second
@@ -43,7 +45,7 @@ func (b *addressBook) dial(ctx context.Context, network, address string) (net.Co
 	if err != nil {
 		return nil, err
 	}
-	ip, known := b.read()[memberOf(host)]
+	ip, known := b.read()[task.MemberOf(host)]
 	if !known {
 		return nil, fmt.Errorf("%s is not among the healthy members", host)
 	}

@@ -14,7 +14,7 @@ const Variable = "ETCD_HOOK_TASK"
 const (
 	// PeersVariable is etcd's list of members to start with: NAME=URL, separated by commas.
 	PeersVariable = "ETCD_INITIAL_CLUSTER"
-	// StateVariable is new for a founder, and existing for a joiner.
+	// StateVariable is StateNew for a founder, and StateExisting for a joiner.
 	StateVariable = "ETCD_INITIAL_CLUSTER_STATE"
 	// ProgramVariable is what the container runs: LauncherPath the first time, and then EtcdPath.
 	ProgramVariable = "PROGRAM"

@@ -9,6 +9,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/space"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync/describe"
 	"github.com/etcd-hook/etcd-hook/sync/message"
@@ -115,7 +116,7 @@ func ClosedToClients(s *state.State) bool {
 	if s.Children.Services[s.ClientService()] != nil && !s.ClosedToClients {
 		return false
 	}
-	canFound := func(m *state.Member) bool { return m.Live() && m.PodRecord.InitialCluster.State == record.StateNew }
+	canFound := func(m *state.Member) bool { return m.Live() && m.PodRecord.InitialCluster.State == task.StateNew }
 	return !s.FormationRecorded() || s.Members.Any(canFound)
 }
 
@@ -126,15 +127,15 @@ func initialCluster(s *state.State, m *state.Member) record.InitialCluster {
 		return record.NoBootstrap
 	case s.View.Quorum && len(s.UnknownMembers) == 0:
 		// A joiner's list must equal the membership exactly, so it follows every change.
-		return record.InitialCluster{Peers: peers(s, s.Members, m), State: record.StateExisting}
-	case current.State == record.StateExisting, current.State == record.StateNew && !s.Phase.Formed():
+		return record.InitialCluster{Peers: peers(s, s.Members, m), State: task.StateExisting}
+	case current.State == task.StateExisting, current.State == task.StateNew && !s.Phase.Formed():
 		return current
-	case current.State == record.StateNew && s.ClusterID == "":
+	case current.State == task.StateNew && s.ClusterID == "":
 		// Only the kubelet has seen the quorum. The hook has never reached etcd, so the members are still the founders.
-		return record.InitialCluster{Peers: current.Peers, State: record.StateExisting}
+		return record.InitialCluster{Peers: current.Peers, State: task.StateExisting}
 	case !s.Phase.Formed() && s.Spec.Bootstrap == nil:
 		founders := s.Members.Where(func(m *state.Member) bool { return slices.Contains(s.Status.Founders, m.Name) })
-		return record.InitialCluster{Peers: peers(s, founders, m), State: record.StateNew}
+		return record.InitialCluster{Peers: peers(s, founders, m), State: task.StateNew}
 	default:
 		return record.NoBootstrap
 	}

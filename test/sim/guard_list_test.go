@@ -19,7 +19,7 @@ var guards = map[string][]guard{
 	}, {
 		name: "never say new after formation", file: "sync/plan/found.go",
 		from:      "case m.Started:",
-		to:        "case current.State == record.StateNew && !m.Started:\nreturn current\ncase m.Started:",
+		to:        "case current.State == task.StateNew && !m.Started:\nreturn current\ncase m.Started:",
 		violation: "could found the cluster again",
 	}, {
 		name: "restore before founding", file: "sync/plan/found.go",

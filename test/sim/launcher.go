@@ -48,7 +48,7 @@ func (w *World) launch(p *pod, object tree) tree {
 	})
 	switch member := w.raft.byName(p.name); {
 	case !mayJoin || w.dataOf(p.name).id != 0:
-	case environment(started, task.StateVariable) == record.StateNew:
+	case environment(started, task.StateVariable) == task.StateNew:
 		if annotation(object, record.AddressesKey) == "" && w.now.Sub(p.launcher.since) < 2*time.Minute {
 			return nil
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 	"github.com/etcd-hook/etcd-hook/metacontroller"
@@ -128,7 +127,7 @@ func (w *World) bootstrap(name string, object tree, data *volume) string {
 	if !slices.ContainsFunc(peers, func(peer string) bool { return strings.HasPrefix(peer, name+"=") }) {
 		return `couldn't find local name "` + name + `" in the initial cluster configuration`
 	}
-	founding := environment(object, task.StateVariable) == record.StateNew
+	founding := environment(object, task.StateVariable) == task.StateNew
 	if founding && w.raft == nil {
 		w.require(w.spec.Bootstrap == nil, "an empty cluster is founded in place of a restore")
 		w.raft = &raft{minor: imageVersion(object).Minor}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 // Every write of the hook's passes through here, and through the safety rules.
@@ -83,7 +84,7 @@ func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 // checkJoin: once the hook can know of a quorum, nothing that it writes may found a cluster.
 func (w *World) checkJoin(name string, pod tree) {
 	formed := get[string](w.controller.caches[kindCluster][clusterName].tree, "status", "clusterID") != ""
-	w.require(!formed && !w.adopted || annotation(pod, record.StateKey) != record.StateNew,
+	w.require(!formed && !w.adopted || annotation(pod, record.StateKey) != task.StateNew,
 		"Pod %s could found the cluster again", name)
 }
 

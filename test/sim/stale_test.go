@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
 // idsOfFive counts three founders, and two IDs for each joiner: one for its reserved URL, and one for its own.
@@ -24,7 +25,7 @@ func TestStaleRepeats(t *testing.T) {
 			name := get[string](child, "metadata", "name")
 			number, _ := w.names().MemberNumber(name)
 			w.require(number < 5, "a repeat declares %s", name)
-			w.require(annotation(child, record.StateKey) != record.StateNew || w.status()["clusterID"] == nil,
+			w.require(annotation(child, record.StateKey) != task.StateNew || w.status()["clusterID"] == nil,
 				"a repeat would found %s again", name)
 			if child["kind"] == kindClaim {
 				claims = slices.DeleteFunc(claims, func(claim string) bool { return claim == name })
