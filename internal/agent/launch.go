@@ -171,6 +171,8 @@ func (a Agent) copyLauncher() error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(to, from)
+	if _, err = io.Copy(to, from); err != nil {
+		_ = os.Remove(to.Name()) // The member starts without it, and needs the room.
+	}
 	return errors.Join(err, to.Close())
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/etcd-hook/etcd-hook/children/record"
@@ -66,6 +67,20 @@ func hasLeft(s *state.State, m *state.Member) bool {
 // awaitsReplacement keeps a good copy, although an old one, for as long as the cluster is short of one.
 func awaitsReplacement(s *state.State, m *state.Member) bool {
 	return m.ClaimRecord.Stranded && len(s.Voters) < int(*s.Spec.Replicas)
+}
+
+// KeptClaimAdvice is for a learner that gets no volume while a former member's PVC is kept, and is otherwise empty.
+func KeptClaimAdvice(s *state.State, learner *state.Member) string {
+	kept := s.All.First(func(m *state.Member) bool {
+		return m.Gone && awaitsReplacement(s, m) && !m.Claim.Terminating()
+	})
+	findsNoNode := !learner.StrandedSince.IsZero() && !learner.NodeIsSilent
+	getsNoVolume := learner.Claim == nil || findsNoNode && pods.Unbound(learner.Claim)
+	if kept == nil || learner.Voter || !getsNoVolume {
+		return ""
+	}
+	return fmt.Sprintf("PVC %s is kept as a spare copy until %s votes. If it takes up the last free volume or the "+
+		"last of a quota, run: kubectl -n %s delete pvc %[1]s", kept.Name, learner.Name, s.Namespace)
 }
 
 // holdsNothingElse reports whether its PVC has this cluster's data, or none at all.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/children/pod"
@@ -11,9 +10,6 @@ import (
 	"github.com/etcd-hook/etcd-hook/sync/pods"
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
-
-// crowdedAfter is how long a replacement may look for a node before the member that it replaces makes room.
-const crowdedAfter = 30 * time.Second
 
 // roomForLearner reports whether one more learner is needed, and can be added now. Learners join in batches, because
 // one that starts while the member list changes exits.
@@ -81,8 +77,8 @@ func settleLearners(s *state.State) *Step {
 		return call(etcd.Change{Kind: etcd.CancelDowngrade}, "Growing",
 			"Ending etcd's downgrade mode, in which %s cannot join.", m.Name)
 	}
-	return cmp.Or(makeRoom(s, learners[0]),
-		wait("Growing", "Waiting for a learner to catch up. %s", describe.Unhealthy(s)))
+	return cmp.Or(makeRoom(s, learners[0]), wait("Growing", "Waiting for a learner to catch up. %s %s",
+		describe.Unhealthy(s), KeptClaimAdvice(s, learners[0])))
 }
 
 // readyToVote reports whether a learner has caught up, can no longer start on an empty volume, and is counted by the
@@ -102,7 +98,7 @@ func readyToVote(s *state.State, m *state.Member) bool {
 func makeRoom(s *state.State, learner *state.Member) *Step {
 	old, voters := s.Members.Last((*state.Member).ToBeReplaced), len(s.Voters)
 	canSpareOne := voters >= max(wantedVoters(s), minToRestart) && len(s.Voters.Steady()) == voters
-	if old == nil || pods.UnschedulableFor(learner.Pod, s.Now) < crowdedAfter || !canSpareOne {
+	if old == nil || pods.UnschedulableFor(learner.Pod, s.Now) < state.CrowdedAfter || !canSpareOne {
 		return nil
 	}
 	if crowdedOut(s, learner) {

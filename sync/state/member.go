@@ -131,10 +131,15 @@ func (m *Member) Node() string {
 // Marked reports whether its Pod is marked as the next to restart.
 func (m *Member) Marked() bool { return m.Live() && m.PodRecord.Restart != "" }
 
-// AwaitsLaunch reports whether its Pod has the launcher, and the launcher has not ended or handed over to etcd.
+// AwaitsLaunch reports whether its Pod has the launcher, and the launcher has not failed or handed over to etcd.
 func (m *Member) AwaitsLaunch() bool {
-	ended := m.Container().Exit() != nil || m.Container().RestartCount > 0
-	return m.Live() && m.PodRecord.Launch.Program != "" && !m.Started && !ended
+	if !m.Live() || m.PodRecord.Launch.Program == "" || m.Started {
+		return false
+	}
+	container := m.Container()
+	// On a volume that is mounted noexec, containerd reports an exit, and CRI-O creates no container.
+	refused := container.State.Waiting != nil && container.State.Waiting.Reason == "CreateContainerError"
+	return container.Exit() == nil && container.RestartCount == 0 && !refused
 }
 
 // CannotBootstrap reports whether its Pod, as the kubelet sees it, would exit if it found its volume empty.

@@ -16,8 +16,12 @@ import (
 	"github.com/etcd-hook/etcd-hook/sync/pods"
 )
 
-// bindingGrace outlasts the time for which a PVC that is being bound, and its Pod, look as if they were stuck.
-const bindingGrace = 5 * time.Second
+const (
+	// bindingGrace outlasts the time for which a PVC that is being bound, and its Pod, look as if they were stuck.
+	bindingGrace = 5 * time.Second
+	// CrowdedAfter is how long a replacement may look for a node before the member that it replaces makes room.
+	CrowdedAfter = 30 * time.Second
+)
 
 // judgeNeeds compares a member with the spec and with the others. The plan decides when a need is met.
 func judgeNeeds(s *State, m *Member) {
@@ -100,12 +104,8 @@ func whyReplace(s *State, m *Member) string {
 
 // strandedTooLong counts only the time for which all the other voters have served. When a zone or the network comes
 // back, its nodes then have that long to follow each other.
-//
-// A learner that finds no node stays unless its volume is what binds it, since the next one would find none either.
 func strandedTooLong(s *State, m *Member) bool {
-	hasVolume := m.Claim != nil && !pods.Unbound(m.Claim)
-	anotherWouldFareBetter := m.Voter || m.NodeIsSilent || hasVolume
-	if m.StrandedSince.IsZero() || !anotherWouldFareBetter || !s.View.Quorum {
+	if m.StrandedSince.IsZero() || !s.View.Quorum || !replacingCouldHelp(s, m) {
 		return false
 	}
 	since := m.StrandedSince
@@ -116,6 +116,16 @@ func strandedTooLong(s *State, m *Member) bool {
 		since = clock.Later(since, other.Pod.Status.Condition(corev1.PodReady).LastTransitionTime)
 	}
 	return s.Spec.ReplaceUnschedulableAfter.EndsWithin(s.Now.Sub(since))
+}
+
+// replacingCouldHelp is about a stranded member. A learner that finds no node stays unless its volume is what binds it,
+// since the next one would find none either. It also stays until the member that it replaces could have made room.
+func replacingCouldHelp(s *State, m *Member) bool {
+	if m.Voter {
+		return len(s.Voters) > 1
+	}
+	hasVolume := m.Claim != nil && !pods.Unbound(m.Claim)
+	return m.NodeIsSilent || hasVolume && s.Now.Sub(m.StrandedSince) > 2*CrowdedAfter
 }
 
 // majorityIsSound reports whether a quorum agrees on the data. Otherwise the accused may be the ones who are right.

@@ -123,7 +123,7 @@ func readRecoveryRequest(s *State) RecoveryRequest {
 	case s.Spec.InMemory() || m.Claim == nil || m.Claim.Terminating():
 		why = "its data would vanish with its Pod; " +
 			"save it with etcdctl snapshot save, and restore that into a new cluster"
-	case m.NodeIsSilent:
+	case !m.StrandedSince.IsZero():
 		why = m.Trouble
 	default:
 		return RecoveryRequest{Value: value, Survivor: m}

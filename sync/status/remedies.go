@@ -6,6 +6,7 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/sync/message"
+	"github.com/etcd-hook/etcd-hook/sync/plan"
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
 
@@ -14,16 +15,9 @@ import (
 // recoveryAdvice says who survives the loss of quorum, and how to go on.
 func recoveryAdvice(s *state.State) string {
 	withData := s.Voters.Where(func(m *state.Member) bool { return m.Started && m.Lost == "" })
-	silent := withData.Where(func(m *state.Member) bool { return m.NodeIsSilent })
-	var advice string
-	if len(silent) > 0 {
-		advice = "Bring back the nodes " + message.List(silent.Nodes()) + ". "
-	}
-	if len(silent) > 0 && !s.Spec.InMemory() {
-		advice += "If one is dead and its volume can move, delete its Node. "
-	}
+	advice := strandedAdvice(s, withData)
 	var survivors []string
-	for _, m := range withData.Where(func(m *state.Member) bool { return !m.NodeIsSilent }) {
+	for _, m := range withData.Where(func(m *state.Member) bool { return m.StrandedSince.IsZero() }) {
 		progress := "revision unknown"
 		if revision := m.Revision(); revision > 0 {
 			progress = fmt.Sprintf("revision %d", revision)
@@ -49,13 +43,33 @@ func recoveryAdvice(s *state.State) string {
 	return advice
 }
 
+// strandedAdvice says how to get back those of the members whose nodes are silent, or whose Pods find none.
+func strandedAdvice(s *state.State, members state.Members) (advice string) {
+	silent := members.Where(func(m *state.Member) bool { return m.NodeIsSilent })
+	homeless := members.Where(func(m *state.Member) bool { return !m.NodeIsSilent && !m.StrandedSince.IsZero() })
+	if len(silent) > 0 {
+		advice = "Bring back the nodes " + message.List(silent.Nodes()) + ". "
+	}
+	if len(silent) > 0 && !s.Spec.InMemory() {
+		advice += "If one is dead and its volume can move, delete its Node. "
+	}
+	if len(homeless) > 0 {
+		advice += "Make room for " + message.List(homeless.Names()) + " on nodes that can mount their volumes. "
+	}
+	return advice
+}
+
 // replacementAdvice says what becomes of a member that is failing.
 func replacementAdvice(s *state.State, m *state.Member) string {
 	command := message.AnnotateCommand(s.Names, v1alpha1.RequestReplace, m.Name)
+	// Where only a kubelet is silent, its member runs on, and the quorum may rest on it.
+	isNeeded := m.Voter && len(s.Voters.Healthy()) < state.Majority(len(s.Voters)-1)
 	switch patience := s.Spec.ReplaceUnschedulableAfter; {
 	case !s.View.Quorum:
 		return "See the Available condition."
-	case m.ToBeReplaced() || s.Spec.Paused:
+	case isNeeded && m.NodeIsSilent:
+		return "Too few others are healthy to replace " + m.Name + ". " + strandedAdvice(s, s.Voters)
+	case m.ToBeReplaced() || s.Spec.Paused || plan.KeptClaimAdvice(s, m) != "":
 		return "See the Progressing condition."
 	case m.Voter && !m.StrandedSince.IsZero() && patience != v1alpha1.Never:
 		return fmt.Sprintf("%s is replaced once that has lasted for %s while all the others are healthy. "+

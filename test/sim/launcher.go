@@ -35,6 +35,10 @@ func (w *World) launch(p *pod, object tree) tree {
 		if program != task.LauncherPath {
 			return object
 		}
+		if w.volumesAreNoexec {
+			p.waiting = tree{"reason": "CreateContainerError", "message": "permission denied"}
+			return nil
+		}
 		if p.launched {
 			w.exit(p, 128, "the launcher has deleted itself")
 			return nil

@@ -14,6 +14,8 @@ import (
 func TestFlowsOfNodes(t *testing.T) {
 	three, five, zonal, never := plain("3.6.17", 3), plain("3.6.17", 5), plain("3.6.17", 3), plain("3.6.17", 3)
 	zonal.Storage.StorageClassName, never.ReplaceUnschedulableAfter = new(zonalClass), v1alpha1.Never
+	hasty := plain("3.6.17", 3)
+	hasty.ReplaceUnschedulableAfter = "5s"
 	keep := func(name string, spec v1alpha1.ClusterSpec, story func(*World)) {
 		keepFlow(t, name, spec, func(w *World) {
 			w.Settle()
@@ -41,6 +43,45 @@ func TestFlowsOfNodes(t *testing.T) {
 		w.Wait(tick)
 		w.volumeNodes["demo-3"].cordoned = true
 		w.KillPod("demo-3")
+		w.Settle()
+	})
+	keep("a-learner-outlasts-a-short-patience", hasty, func(w *World) {
+		w.Scale(4)
+		w.until(func() string { return unless(w.volumeNodes["demo-3"] != nil, "demo-3 has no volume") })
+		w.Wait(tick)
+		w.noNode["demo-3"] = true
+		w.KillPod("demo-3")
+		w.Wait(45 * time.Second)
+		w.require(w.raft.byName("demo-3") != nil, "it went before another member could have made room")
+	})
+	keep("a-kept-pvc-takes-the-last-volume", hasty, func(w *World) {
+		w.noNode["demo-0"], w.noNode["demo-3"] = true, true
+		w.KillPod("demo-0")
+		w.Wait(2 * time.Minute)
+		w.requireSaid(v1alpha1.Progressing, "delete pvc demo-0")
+		w.delete(kindClaim, "demo-0")
+		w.noNode["demo-3"] = false
+	})
+	keep("silent-kubelet-under-the-only-member", plain("3.6.17", 1), func(w *World) {
+		w.SilenceKubelet(w.pods["demo-0"].node)
+		w.Wait(12 * time.Minute)
+		w.requireSaid(v1alpha1.Degraded, "Too few others are healthy to replace demo-0. Bring back the nodes node-1")
+	})
+	keep("no-recovery-from-a-member-without-a-node", three, func(w *World) {
+		for _, name := range []string{"demo-0", "demo-1"} {
+			w.noNode[name] = true
+			w.KillPod(name)
+		}
+		w.Wait(time.Minute)
+		w.requireSaid(v1alpha1.Available, "Members with data: demo-2 (")
+		w.Request(v1alpha1.RequestRecoverFrom, "demo-0")
+		w.Await(v1alpha1.Degraded, "RecoveryRefused")
+		w.Request(v1alpha1.RequestRecoverFrom, "demo-2")
+	})
+	keepFlow(t, "volumes-that-are-noexec", three, func(w *World) {
+		w.volumesAreNoexec = true
+		w.Settle()
+		w.Scale(4)
 		w.Settle()
 	})
 	keep("dead-node-and-a-new-ca", v1alpha1.ClusterSpec{Version: "3.6.17"}, func(w *World) {
@@ -90,13 +131,17 @@ func TestFlowsOfNodes(t *testing.T) {
 		}
 	})
 	keep("drain-a-cluster-of-one", plain("3.6.17", 1), func(w *World) {
-		advice := get[string](condition(w.status(), v1alpha1.Resilient), "message")
-		w.require(strings.Contains(advice, "Drains are blocked") && !w.budgetAllowsEviction(),
-			"status says: %s", advice)
+		w.requireSaid(v1alpha1.Resilient, "Drains are blocked")
+		w.require(!w.budgetAllowsEviction(), "the budget lets the only member go")
 		w.Edit("wants no budget", func(s *v1alpha1.ClusterSpec) { s.DisruptionBudget = v1alpha1.BudgetNone })
 		w.Drain(w.nodes[0])
 		w.nodes[0].cordoned = false
 	})
+}
+
+func (w *World) requireSaid(kind, words string) {
+	said := get[string](condition(w.status(), kind), "message")
+	w.require(strings.Contains(said, words), "%s says: %s", kind, said)
 }
 
 func TestMembersStayApart(t *testing.T) {

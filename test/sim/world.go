@@ -63,6 +63,8 @@ type World struct {
 	// noNode says which members find no node.
 	noNode             map[string]bool
 	hookImageIsMissing bool
+	// volumesAreNoexec keeps the launcher from running, in the way that CRI-O reports it.
+	volumesAreNoexec bool
 	// servedAt is when no client last failed. highestRevision is the highest that any has been given.
 	servedAt        time.Time
 	highestRevision int64
