@@ -3,6 +3,8 @@
 package test
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -69,21 +71,69 @@ func TestHealsFromADeadNode(t *testing.T) {
 	finish()
 }
 
-func TestAnUpgradeOutlastsACutOfTheLeadersNode(t *testing.T) {
+// One node dies with a member on each other kind of storage, and with the Pod that defragments a member elsewhere.
+func TestWorkAndMembersOfAnyStorageLeaveADeadNode(t *testing.T) {
+	nodes, c := harmableWorkers(t, 4), prepare(t)
+	dead, others := nodes[0], nodes[1:]
+	undo := cordon(t, others[2:]...)
+	clusters := c.onOtherStorage(func(*cluster) string { return "replaceUnschedulableAfter: 5s" })
+	undo()
+	for _, other := range clusters {
+		other.memberOn(dead)
+		defer other.remember()(other)
+	}
+
+	undo = cordon(t, dead)
+	c.create("options: {quotaBackendBytes: 67108864, autoCompactionRetention: 2s}")
+	c.settle()
+	app := c.application()
+	must.Succeed(app.fill(24))(t)
+	defer app.write()()
+	stopIntercepting := c.intercept("endless")
+	undo()
+	undo = cordon(t, others...)
+	c.etcdctl("del", "--prefix", "fill/")
+	c.await(v1alpha1.Progressing, "Defragmenting")
+	c.kubectl("wait", "pod/demo-defrag", "--for=create", "--for=condition=Ready", "--timeout="+patience.String())
+	stopIntercepting()
+	undo()
+
+	harm(t, "stop", dead)
+	eventually(t, func() string {
+		sizes := c.etcdctl("endpoint", "status", "--cluster")
+		return unless(strings.Count(sizes, " kB, ") >= 6, "a database is still large:\n%s", sizes)
+	})
+	for _, other := range clusters {
+		eventually(t, func() string {
+			stays := slices.Contains(slices.Collect(maps.Values(other.nodes())), dead)
+			return unless(!stays && other.get().Status.ReadyMembers == 3, "%s is not whole", other.name)
+		})
+		other.wantSpread()
+	}
+}
+
+func TestChangesOutlastACutOfTheLeadersNode(t *testing.T) {
 	harmableWorkers(t, 3)
 	c := prepare(t)
 	c.kubectl("create", "secret", "generic", "root", "--from-literal=password=secret")
 	c.create("auth: {enabled: true, rootCredentialsSecretRef: {name: root}}")
 	c.settle()
-	check, ids, node := c.remember(), c.memberIDs(), c.nodes()[c.get().Status.Leader]
-	c.edit("version: %s", version37)
-	c.await(v1alpha1.Progressing, "Rolling")
-	mend := harm(t, "cut", node)
-	time.Sleep(20 * time.Second)
-	mend()
-	c.awaitVersion(version37)
-	wantSame(t, "members", ids, c.memberIDs())
-	check(c)
+	check, ids := c.remember(), c.memberIDs()
+	for _, change := range []struct{ edit, reason string }{
+		{"version: " + version37, "Rolling"}, {"options: {maxTxnOps: 500}", "Rolling"}, {"replicas: 5", "Growing"},
+	} {
+		node := c.nodes()[c.get().Status.Leader]
+		c.edit("%s", change.edit)
+		c.await(v1alpha1.Progressing, change.reason)
+		mend := harm(t, "cut", node)
+		time.Sleep(20 * time.Second)
+		mend()
+		c.awaitVersion(version37)
+		for name, id := range ids {
+			wantSame(t, "the ID of "+name, id, c.memberIDs()[name])
+		}
+		check(c)
+	}
 }
 
 func TestTheRemediesForLostNodesWork(t *testing.T) {

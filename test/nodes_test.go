@@ -3,6 +3,7 @@
 package test
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -72,24 +73,64 @@ func (c *cluster) wantSpread() {
 	wantSame(c.t, "the members' nodes", slices.Compact(slices.Clone(nodes)), nodes)
 }
 
+// zones counts those that have a member.
+func (c *cluster) zones() int {
+	zones := map[string]bool{}
+	for _, name := range c.nodes() {
+		node := must.Succeed(kube.CoreV1().Nodes().Get(c.t.Context(), name, metav1.GetOptions{}))(c.t)
+		zones[node.Labels[corev1.LabelTopologyZone]] = true
+	}
+	return len(zones)
+}
+
+// onOtherStorage creates more clusters beside this one: one in memory, and one on each class that the user lists.
+func (c *cluster) onOtherStorage(spec func(*cluster) string) []*cluster {
+	kinds := map[string]string{"memory": "medium: Memory"}
+	for class := range strings.FieldsSeq(os.Getenv("E2E_STORAGE_CLASSES")) {
+		kinds["on-"+class] = "storageClassName: " + class
+	}
+	var others []*cluster
+	for name, kind := range kinds {
+		other := c.named(name)
+		other.create("storage: {size: 1Gi, " + kind + "}, " + spec(other))
+		other.settle()
+		others = append(others, other)
+	}
+	return others
+}
+
+// onEachStorage returns a settled cluster on each kind of storage, the default class first.
+func onEachStorage(t *testing.T, spec func(*cluster) string) []*cluster {
+	c := prepare(t)
+	c.create(spec(c))
+	c.settle()
+	return append([]*cluster{c}, c.onOtherStorage(spec)...)
+}
+
 func TestReplacementsStayApart(t *testing.T) {
 	workers(t, 3)
-	c := start(t, "")
-	for range 2 {
-		leader := c.get().Status.Leader
-		c.request(v1alpha1.RequestReplace, leader)
-		c.awaitReplaced(leader)
-		c.wantSpread()
+	t.Parallel()
+	for _, c := range onEachStorage(t, func(*cluster) string { return "" }) {
+		zones := c.zones()
+		for range 2 {
+			leader := c.get().Status.Leader
+			c.request(v1alpha1.RequestReplace, leader)
+			c.awaitReplaced(leader)
+			c.wantSpread()
+			wantSame(t, "the zones of "+c.name, zones, c.zones())
+		}
+		wantText(t, c.kubectl("describe", "etcdcluster", c.name), "Recent Steps", "its replacement was requested")
 	}
-	wantText(t, c.kubectl("describe", "etcdcluster", c.name), "Recent Steps", "its replacement was requested")
 }
 
 func TestARollInMemoryStaysApart(t *testing.T) {
 	workers(t, 3)
 	c := start(t, "storage: {medium: Memory, size: 1Gi}")
+	zones := c.zones()
 	c.edit("options: {maxTxnOps: 500}")
 	c.awaitReplaced(c.member(0), c.member(1), c.member(2))
 	c.wantSpread()
+	wantSame(t, "zones", zones, c.zones())
 }
 
 func TestSaysWhenMembersShareANode(t *testing.T) {
@@ -110,33 +151,45 @@ func TestABackupVolumeOnOneNodeServesMembersOnOthers(t *testing.T) {
 	check(restored)
 }
 
-// drain takes only this namespace's members, and leaves the node cordoned until the test ends.
+// drain takes only this cluster's members, and leaves the node cordoned until the test ends.
 func (c *cluster) drain(node, timeout string) error {
 	cordon(c.t, node)
 	_, err := run("", "kubectl", "drain", node, "--ignore-daemonsets", "--timeout="+timeout,
-		"--pod-selector=drained="+c.namespace)
+		fmt.Sprint("--delete-emptydir-data=", c.get().Spec.InMemory()),
+		"--pod-selector=drained="+c.namespace+"."+c.name)
 	return err
 }
 
 func (c *cluster) drainable() string {
-	return "additionalMetadata: {labels: {drained: " + c.namespace + "}}"
+	return "additionalMetadata: {labels: {drained: " + c.namespace + "." + c.name + "}}"
 }
 
 func TestDrainsEnd(t *testing.T) {
-	nodes, c := workers(t, 4), prepare(t)
-	c.create("replaceUnschedulableAfter: 5s, " + c.drainable())
-	c.settle()
-	finish := c.application().write()
+	nodes := workers(t, 4)
+	clusters := onEachStorage(t, func(c *cluster) string { return "replaceUnschedulableAfter: 5s, " + c.drainable() })
+	for _, c := range clusters {
+		defer c.application().write()()
+	}
 	for _, node := range nodes {
-		must.Succeed(0, c.drain(node, patience.String()))(t)
-		eventually(t, func() string {
-			return unless(!slices.Contains(slices.Collect(maps.Values(c.nodes())), node), "a member stays") +
-				c.unsettled()
-		})
-		c.wantSpread()
+		for _, c := range clusters {
+			must.Succeed(0, c.drain(node, patience.String()))(t)
+		}
+		for _, c := range clusters {
+			eventually(t, func() string {
+				stays := slices.Contains(slices.Collect(maps.Values(c.nodes())), node)
+				return unless(!stays, "a member of %s stays", c.name) + c.unsettled()
+			})
+			// A zonal volume can lead its member to the node of another.
+			if resilient := c.condition(v1alpha1.Resilient); resilient.Reason == "MembersShareNode" {
+				t.Log(resilient.Message)
+				c.obey(resilient.Message)
+				c.await(v1alpha1.Resilient, "Spread")
+				c.settle()
+			}
+			c.wantSpread()
+		}
 		must.Succeed(run("", "kubectl", "uncordon", node))(t)
 	}
-	finish()
 }
 
 func TestAClusterOfOneSaysHowToDrainItsNode(t *testing.T) {

@@ -80,6 +80,12 @@ func mutation(path string, pod *corev1.Pod) []operation {
 			{Op: "remove", Path: "/spec/containers/0/readinessProbe"},
 			{Op: "remove", Path: "/spec/containers/0/livenessProbe"},
 		}
+	case "/endless": // For a task Pod.
+		return []operation{
+			{"replace", "/spec/containers/0/image", "busybox"},
+			{"replace", "/spec/containers/0/args", []string{"-c", "trap exit TERM; sleep 3600 & wait"}},
+			{"add", "/spec/containers/0/command", []string{"sh"}},
+		}
 	case "/freezable": // Process 1 cannot be stopped from inside its Pod.
 		return []operation{{"add", "/spec/shareProcessNamespace", true}}
 	case "/walled": // Only its own Pod reaches the client port.
