@@ -21,14 +21,15 @@ func resilient(s *state.State, available metav1.Condition) metav1.Condition {
 	}
 	if len(s.Voters) <= s.Majority() {
 		return is(no, "TooFewMembers",
-			"The loss of node %s would stop the cluster, as it needs three voters to spare one. %s",
+			"The loss of node %s would stop the cluster. Scale it to three members to survive that. %s",
 			s.Voters[0].Node(), drainAdvice(s))
 	}
 	healthy := s.Voters.Healthy()
 	if crowd := criticalGroup(s, s.Voters); len(crowd) > 1 && len(healthy) == len(s.Voters) {
 		newest := crowd[len(crowd)-1]
 		return is(no, "MembersShareNode", "%s share node %s, and its loss would stop the cluster. "+
-			"Once a node without a member can take one, run: %s", message.List(crowd.Names()), newest.Node(),
+			"See that a node without a member has room, and that nodeSelector, affinity and taints allow it. "+
+			"Then run: %s", message.List(crowd.Names()), newest.Node(),
 			message.AnnotateCommand(s.Names, v1alpha1.RequestReplace, newest.Name))
 	}
 	if criticalGroup(s, healthy) != nil {
@@ -56,7 +57,7 @@ func criticalGroup(s *state.State, members state.Members) state.Members {
 
 func drainAdvice(s *state.State) string {
 	if s.Spec.DisruptionBudget == v1alpha1.BudgetNone {
-		return "So would a drain."
+		return "A drain of that node stops it too."
 	}
 	return "Drains are blocked, unless spec.disruptionBudget is None. To move a member with no outage, " +
 		"cordon its node and run: " + message.AnnotateCommand(s.Names, v1alpha1.RequestReplace, s.Voters[0].Name)
