@@ -76,7 +76,8 @@ func remove(s *state.State, m *state.Member, reason, why string) *Step {
 func moveLeader(s *state.State, reason, why string) *Step {
 	others := s.Voters.Steady().Without(s.Leader)
 	fit := others.Where(s.Links.ReachesAll)
-	if len(fit) == 0 && s.Leader.Corrupt {
+	dnsMayBeStale := others.Any(func(m *state.Member) bool { return s.Now.Sub(m.RunningSince()) < state.DNSPatience })
+	if len(fit) == 0 && s.Leader.Corrupt && !dnsMayBeStale {
 		fit = others // Its alarm blocks every client already, and who follows the next leader shows the links.
 	}
 	if len(fit) == 0 {

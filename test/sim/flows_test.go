@@ -108,6 +108,13 @@ func TestFlows(t *testing.T) {
 			w.Misjudge("demo-1", "demo-2")
 			w.corrupt(w.raft.leader)
 		}}},
+		"corrupt-leader-of-members-that-dns-keeps-apart": {plain("3.6.17", 4), []func(*World){func(w *World) {
+			w.CacheDNS()
+			w.corrupt(w.raft.leader)
+			for _, name := range []string{"demo-1", "demo-2", "demo-3"} {
+				w.KillPod(name)
+			}
+		}}},
 		"stalled-follower": {three, []func(*World){func(w *World) {
 			w.Stall("demo-1")
 			w.Await(v1alpha1.Degraded, "MemberUnhealthy")
@@ -196,11 +203,14 @@ func TestFlowsOfFounding(t *testing.T) {
 	})
 	keepFlow(t, "new-members-with-cached-dns", plain("3.6.17", 3), func(w *World) {
 		w.CacheDNS()
-		w.noNode["demo-2"] = true
-		w.Wait(5 * time.Second)
-		clear(w.noNode)
-		for _, change := range []func(){func() {}, func() { w.Scale(5) }, func() { w.DestroyVolume("demo-1") }} {
-			change()
+		for _, change := range []struct {
+			make    func()
+			latePod string
+		}{{func() {}, "demo-2"}, {func() { w.Scale(5) }, "demo-4"}, {func() { w.DestroyVolume("demo-1") }, "demo-5"}} {
+			change.make()
+			w.noNode[change.latePod] = true
+			w.Wait(5 * time.Second)
+			clear(w.noNode)
 			w.Wait(12 * time.Second)
 			w.require(w.unsettled() == "", "a new member waits for DNS")
 		}
