@@ -17,7 +17,9 @@ func recoveryAdvice(s *state.State) string {
 	withData := s.Voters.Where(func(m *state.Member) bool { return m.Started && m.Lost == "" })
 	advice := strandedAdvice(s, withData)
 	var survivors []string
+	anyCanRestart := false
 	for _, m := range withData.Where(func(m *state.Member) bool { return m.StrandedSince.IsZero() }) {
+		anyCanRestart = anyCanRestart || !m.PodHoldsData
 		progress := "revision unknown"
 		if revision := m.Revision(); revision > 0 {
 			progress = fmt.Sprintf("revision %d", revision)
@@ -30,7 +32,7 @@ func recoveryAdvice(s *state.State) string {
 		return "No member is known to have data. Restore a snapshot into a new cluster."
 	case len(survivors) == 0:
 		return advice + "Otherwise restore a snapshot into a new cluster."
-	case s.Spec.InMemory():
+	case !anyCanRestart:
 		return advice + fmt.Sprintf(otherwise+"leave their Pods alone. Run etcdctl snapshot save against the one that "+
 			"got furthest, and restore that file into a new cluster that has volumes.", list)
 	default:

@@ -81,6 +81,18 @@ func (w *World) canSpare(victim *raftMember) bool {
 	return recorded && len(others) > len(voters)/2 && w.status()["clusterID"] != nil
 }
 
+// canLosePod: its data outlasts its Pod, or can be spared.
+func (w *World) canLosePod(m *raftMember) bool {
+	return w.canSpare(m) || !w.spec.InMemory() && !terminating(w.api.get(kindClaim, m.name))
+}
+
+// canLoseNode allows for the eviction of its Pods.
+func (w *World) canLoseNode(n *node) bool {
+	return !slices.ContainsFunc(w.raft.voters(), func(m *raftMember) bool {
+		return w.pods[m.name] != nil && w.pods[m.name].node == n && !w.canLosePod(m)
+	})
+}
+
 func (w *World) corrupt(victim *raftMember) {
 	if w.canSpare(victim) && !w.raft.hasAlarm(etcd.Corrupt) {
 		w.log("fault", "%s raises CORRUPT", victim.name)
@@ -97,7 +109,7 @@ func (w *World) strike() {
 	victim := pick(w, w.raft.members)
 	name, p := victim.name, w.pods[victim.name]
 	spare := w.canSpare(victim)
-	podIsSafe := spare || !w.spec.InMemory() && !terminating(w.api.get(kindClaim, name))
+	podIsSafe := w.canLosePod(victim)
 	switch fault := w.random.IntN(23); {
 	case fault == 0 && podIsSafe:
 		w.KillPod(name)
@@ -161,7 +173,7 @@ func (w *World) strike() {
 	case fault == 18 && w.raft.leader != nil:
 		w.Store(pick(w, []int64{400 << 20, 1 << 40}))
 	case fault == 20 || fault == 21:
-		if p != nil && p.node != nil && p.node.offSince.IsZero() && !w.spec.InMemory() {
+		if p != nil && p.node != nil && p.node.offSince.IsZero() && !w.spec.InMemory() && w.canLoseNode(p.node) {
 			w.PowerOff(p.node)
 			w.Wait(pick(w, []time.Duration{0, 0, time.Minute, 2 * time.Minute, 7 * time.Minute}))
 		}

@@ -198,3 +198,18 @@ func TestThePeerServiceChangesWhenLaunchersWaitForDNS(t *testing.T) {
 		t.Fatalf("%s\n%v", w.Transcript(), err)
 	}
 }
+
+func TestOffersNoRecoveryFromAVolumeThatIsBeingDeleted(t *testing.T) {
+	w := New(1, false, plain("3.6.17", 3))
+	err := w.Run(func() {
+		w.Settle()
+		w.DeleteClaim("demo-0")
+		w.DestroyVolume("demo-1")
+		w.DestroyVolume("demo-2")
+		w.Wait(10 * time.Second)
+		w.requireSaid(v1alpha1.Available, "Run etcdctl snapshot save")
+	})
+	if err != nil {
+		t.Fatalf("%s\n%v", w.Transcript(), err)
+	}
+}
