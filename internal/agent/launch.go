@@ -27,6 +27,9 @@ const (
 	// foundersPatience ends a founder's wait for the hook, which may be away.
 	foundersPatience = 2 * time.Minute
 	pollInterval     = 30 * time.Millisecond
+	// startGap lies between the starts of two founders. A starting etcd opens its peer port, asks the others whether
+	// the cluster exists, and only then answers. Those that start together wait a second for each other.
+	startGap = 60 * time.Millisecond
 )
 
 // dnsProbes are the SRV records of the peer Service's ports, and how long to wait before asking for each.
@@ -101,7 +104,8 @@ func (l launch) awaitFounders(ctx context.Context, founders []string) error {
 	for !asked.Load() && len(l.book.read()) == 0 && ctx.Err() == nil && time.Now().Before(deadline) {
 		pause(ctx, pollInterval)
 	}
-	l.awaitDNS(ctx, founders)
+	l.awaitDNS(ctx, slices.Clone(founders))
+	pause(ctx, time.Duration(slices.Index(founders, l.flag("--name")))*startGap)
 	return ctx.Err()
 }
 
