@@ -43,7 +43,7 @@ func (p *planner) planCA() (*pki.Authority, error) {
 		}
 		p.report(message.Problemf("InvalidRequest", "The CA is not rotated, because %s names it too, "+
 			"and would drop it before applications have the new one. "+
-			"Run: kubectl -n %s annotate etcdcluster %s %[1]s-",
+			"Run: kubectl -n %s annotate "+message.ClusterResource+" %s %[1]s-",
 			v1alpha1.RequestDropCA, p.Names.Namespace, p.Names.Cluster))
 	}
 	trimmed := ca.Drop(dropped)

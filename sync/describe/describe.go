@@ -90,8 +90,8 @@ func Obstacles(s *state.State) string { return strings.TrimSpace(Unhealthy(s) + 
 
 // SeeEvents is all that can be said of a write that fails: Metacontroller does not tell the hook.
 func SeeEvents(s *state.State) string {
-	return fmt.Sprintf("If this lasts, see the SyncError events (kubectl -n %s describe etcdcluster %s); "+
-		"with none, another object may have the name.", s.Namespace, s.Cluster)
+	return fmt.Sprintf("If this lasts, see the SyncError events (kubectl -n %s describe %s %s); "+
+		"with none, another object may have the name.", s.Namespace, message.ClusterResource, s.Cluster)
 }
 
 // UnknownMember names the first of the unknown members, of which there must be one.
@@ -102,7 +102,7 @@ func UnknownMember(s *state.State) string {
 
 // AdoptCommand is the command that makes the orphans this cluster's children.
 func AdoptCommand(s *state.State) string {
-	const kinds = "pvc,secret,pod,service,serviceaccount,pdb,etcdmember"
+	const kinds = "pvc,secret,pod,service,serviceaccount,pdb,etcdmembers." + v1alpha1.Group
 	command := fmt.Sprintf("kubectl -n %s label --overwrite %s -l '%s=%s,%s!=%s' %s=%s", s.Namespace, kinds,
 		v1alpha1.LabelCluster, s.Cluster, v1alpha1.LabelComponent, naming.ComponentTask, mc.OwnerLabel, s.UID)
 	if len(s.Orphans.Unlabelled) == 0 {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/naming"
 )
 
@@ -41,9 +42,12 @@ func Stamp(conditions, before []metav1.Condition, generation int64, now time.Tim
 	return conditions
 }
 
+// ClusterResource names the kind in a command. Other etcd operators have an EtcdCluster too, which kubectl may prefer.
+const ClusterResource = "etcdclusters." + v1alpha1.Group
+
 // AnnotateCommand is the command with which a user makes a one-time request of a cluster.
 func AnnotateCommand(names naming.Names, request, target string) string {
-	return fmt.Sprintf("kubectl -n %s annotate --overwrite etcdcluster %s %s=%s",
+	return fmt.Sprintf("kubectl -n %s annotate --overwrite "+ClusterResource+" %s %s=%s",
 		names.Namespace, names.Cluster, request, target)
 }
 
