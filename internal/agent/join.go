@@ -27,7 +27,7 @@ var caughtUp = [][]byte{[]byte(`"msg":"applied snapshot"`), []byte(`"msg":"publi
 // join fetches the cluster's data. If etcd keeps exiting by itself, join succeeds all the same. The real start then
 // fails in the same way, where the kubelet can see the failure.
 func (l launch) join(ctx context.Context) (peers string, err error) {
-	l.awaitDNS(ctx, []string{l.flag("--name")})
+	l.awaitDNS(ctx, l.flag("--name"))
 	for range joinTries {
 		if peers, err = l.awaitMembership(ctx); err != nil {
 			return "", err

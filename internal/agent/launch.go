@@ -104,7 +104,7 @@ func (l launch) awaitFounders(ctx context.Context, founders []string) error {
 	for !asked.Load() && len(l.book.read()) == 0 && ctx.Err() == nil && time.Now().Before(deadline) {
 		pause(ctx, pollInterval)
 	}
-	l.awaitDNS(ctx, slices.Clone(founders))
+	l.awaitDNS(ctx, founders...)
 	pause(ctx, time.Duration(slices.Index(founders, l.flag("--name")))*startGap)
 	return ctx.Err()
 }
@@ -122,7 +122,8 @@ func (l launch) answerHook(ctx context.Context) (asked *atomic.Bool, stop func()
 }
 
 // awaitDNS returns once DNS has these members, or when it should have.
-func (l launch) awaitDNS(ctx context.Context, members []string) {
+func (l launch) awaitDNS(ctx context.Context, members ...string) {
+	missing := slices.Clone(members)
 	_, domain, _ := strings.Cut(l.peerURL.Hostname(), ".")
 	for _, probe := range dnsProbes {
 		pause(ctx, probe.after)
@@ -130,13 +131,13 @@ func (l launch) awaitDNS(ctx context.Context, members []string) {
 		_, records, _ := l.LookupSRV(lookup, probe.port, "tcp", domain+".") // A failure proves nothing either way.
 		cancel()
 		for _, record := range records {
-			members = slices.DeleteFunc(members, func(name string) bool { return name == task.MemberOf(record.Target) })
+			missing = slices.DeleteFunc(missing, func(name string) bool { return name == task.MemberOf(record.Target) })
 		}
-		if len(members) == 0 {
+		if len(missing) == 0 {
 			return
 		}
 	}
-	l.say("going on, although DNS has not confirmed " + strings.Join(members, ", "))
+	l.say("going on, although DNS has not confirmed " + strings.Join(missing, ", "))
 }
 
 // parsePairs reads NAME=VALUE, separated by commas.

@@ -74,8 +74,7 @@ func KeptClaimAdvice(s *state.State, learner *state.Member) string {
 	kept := s.All.First(func(m *state.Member) bool {
 		return m.Gone && awaitsReplacement(s, m) && !m.Claim.Terminating()
 	})
-	findsNoNode := !learner.StrandedSince.IsZero() && !learner.NodeIsSilent
-	getsNoVolume := learner.Claim == nil || findsNoNode && pods.Unbound(learner.Claim)
+	getsNoVolume := learner.Claim == nil || learner.FindsNoNode() && pods.Unbound(learner.Claim)
 	if kept == nil || learner.Voter || !getsNoVolume {
 		return ""
 	}

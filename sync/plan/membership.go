@@ -76,8 +76,7 @@ func remove(s *state.State, m *state.Member, reason, why string) *Step {
 func moveLeader(s *state.State, reason, why string) *Step {
 	others := s.Voters.Steady().Without(s.Leader)
 	fit := others.Where(s.Links.ReachesAll)
-	dnsMayBeStale := others.Any(func(m *state.Member) bool { return s.Now.Sub(m.RunningSince()) < state.DNSPatience })
-	if len(fit) == 0 && s.Leader.Corrupt && !dnsMayBeStale {
+	if len(fit) == 0 && s.Leader.Corrupt && !s.Links.RestartedLately(others...) {
 		fit = others // Its alarm blocks every client already, and who follows the next leader shows the links.
 	}
 	if len(fit) == 0 {

@@ -3,8 +3,6 @@ package state
 import (
 	"slices"
 	"time"
-
-	"github.com/etcd-hook/etcd-hook/internal/clock"
 )
 
 const (
@@ -76,7 +74,7 @@ func (l Links) ReachesAll(m *Member) bool {
 	return !l.voters.Any(func(other *Member) bool { return other.Healthy && other != m && !l.linked(m, other) })
 }
 
-// RestartedLately reports whether DNS may still have an old address of either member.
-func (l Links) RestartedLately(a, b *Member) bool {
-	return l.now.Sub(clock.Later(a.RunningSince(), b.RunningSince())) < DNSPatience
+// RestartedLately reports whether DNS may still have an old address of any of the members.
+func (l Links) RestartedLately(members ...*Member) bool {
+	return Members(members).Any(func(m *Member) bool { return l.now.Sub(m.RunningSince()) < DNSPatience })
 }

@@ -128,6 +128,9 @@ func (m *Member) Node() string {
 	return m.Pod.Spec.NodeName
 }
 
+// FindsNoNode reports whether it is stranded because the scheduler has no place for its Pod.
+func (m *Member) FindsNoNode() bool { return !m.StrandedSince.IsZero() && !m.NodeIsSilent }
+
 // Marked reports whether its Pod is marked as the next to restart.
 func (m *Member) Marked() bool { return m.Live() && m.PodRecord.Restart != "" }
 

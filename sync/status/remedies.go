@@ -48,7 +48,7 @@ func recoveryAdvice(s *state.State) string {
 // strandedAdvice says how to get back those of the members whose nodes are silent, or whose Pods find none.
 func strandedAdvice(s *state.State, members state.Members) (advice string) {
 	silent := members.Where(func(m *state.Member) bool { return m.NodeIsSilent })
-	homeless := members.Where(func(m *state.Member) bool { return !m.NodeIsSilent && !m.StrandedSince.IsZero() })
+	homeless := members.Where((*state.Member).FindsNoNode)
 	if len(silent) > 0 {
 		advice = "Bring back the nodes " + message.List(silent.Nodes()) + ". "
 	}
