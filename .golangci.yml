@@ -73,6 +73,13 @@ linters:
             - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
           allow:
             - github.com/etcd-hook/etcd-hook/sync/message
+        access:
+          files: ["**/sync/access/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/etcd-hook/etcd-hook/sync, desc: see the map in docs/architecture.md}
+          allow:
+            - github.com/etcd-hook/etcd-hook/sync/message
         snapshot:
           files: ["**/sync/snapshot/*.go", "!$test"]
           list-mode: lax
@@ -100,6 +107,7 @@ linters:
             - github.com/etcd-hook/etcd-hook/sync/pods
             - github.com/etcd-hook/etcd-hook/sync/tasks
             - github.com/etcd-hook/etcd-hook/sync/certs
+            - github.com/etcd-hook/etcd-hook/sync/access
         describe:
           files: ["**/sync/describe/*.go", "!$test"]
           list-mode: lax
@@ -128,6 +136,7 @@ linters:
             - github.com/etcd-hook/etcd-hook/sync/message
             - github.com/etcd-hook/etcd-hook/sync/pods
             - github.com/etcd-hook/etcd-hook/sync/backup
+            - github.com/etcd-hook/etcd-hook/sync/access
             - github.com/etcd-hook/etcd-hook/sync/state
             - github.com/etcd-hook/etcd-hook/sync/describe
             - github.com/etcd-hook/etcd-hook/sync/plan

@@ -14,7 +14,11 @@ import (
 
 // Inputs digests what the user set, field by field, after the version of this format: "v1,options=1f2e,resources=5b6a".
 // It does not look at the Pod that is built from them, so a hook that builds it differently restarts nothing.
-func Inputs(inputs v1alpha1.PodInputs) string {
+func Inputs(spec *v1alpha1.ClusterSpec) string {
+	inputs := struct {
+		v1alpha1.PodInputs
+		Advertise string `json:"clientService.advertise,omitempty"`
+	}{spec.PodInputs, spec.ClientService.Advertise}
 	if inputs.Spread == v1alpha1.SpreadPreferred {
 		inputs.Spread = ""
 	}
@@ -33,7 +37,11 @@ func Inputs(inputs v1alpha1.PodInputs) string {
 // TaskInputs digests what the user set that shapes a task Pod, so that one that is stuck is made anew after a
 // correction.
 func TaskInputs(spec *v1alpha1.ClusterSpec) string {
-	return Digest(mc.Encode([]any{spec.PodInputs, spec.TaskResources}))
+	inputs := []any{spec.PodInputs, spec.TaskResources}
+	if spec.Image != "" {
+		inputs = append(inputs, spec.Image)
+	}
+	return Digest(mc.Encode(inputs))
 }
 
 // Digest is a short hash, for telling whether something changed.

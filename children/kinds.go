@@ -13,7 +13,7 @@ type Objects struct {
 	Claims          mc.Group[*Claim]    `json:"PersistentVolumeClaim.v1"`
 	Secrets         mc.Group[*Secret]   `json:"Secret.v1"`
 	Budgets         mc.Group[*Other]    `json:"PodDisruptionBudget.policy/v1"`
-	Services        mc.Group[*Other]    `json:"Service.v1"`
+	Services        mc.Group[*Service]  `json:"Service.v1"`
 	ServiceAccounts mc.Group[*Other]    `json:"ServiceAccount.v1"`
 	Certificates    mc.Group[*Other]    `json:"Certificate.cert-manager.io/v1"`
 

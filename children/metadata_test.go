@@ -96,11 +96,36 @@ func TestInputsAreStable(t *testing.T) {
 	want := "v1,options=" + Digest([]byte(`{"maxTxnOps":200}`)) + ",resources=" +
 		Digest([]byte(`{"requests":{"cpu":"500m","memory":"1Gi"}}`)) +
 		",securityContext=44136fa355b3,tolerations=" + Digest([]byte(`[{"key":"a"}]`))
-	if got := Inputs(inputs); got != want {
+	if got := Inputs(&v1alpha1.ClusterSpec{PodInputs: inputs}); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	inputs.Options, inputs.PriorityClassName = v1alpha1.Options{}, "high"
-	if got := fmt.Sprint(ChangedInputs(want, Inputs(inputs))); got != "[options priorityClassName]" {
+	edited := Inputs(&v1alpha1.ClusterSpec{PodInputs: inputs})
+	if got := fmt.Sprint(ChangedInputs(want, edited)); got != "[options priorityClassName]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestThePlaceholderNamesEachMember(t *testing.T) {
+	cluster := &v1alpha1.EtcdCluster{}
+	cluster.Name = "demo"
+	all := &cluster.Spec.AdditionalMetadata
+	all.Labels = map[string]v1alpha1.LabelValue{metadata.NameLabel: "{etcdhook.member}"}
+	all.Pods.Annotations = annotations{"dns": "{etcdhook.member}.example.com"}
+	all.ClientService.Annotations = all.Pods.Annotations
+	cluster.Spec.Default()
+	set := NewSet(cluster, &Objects{}, &Objects{})
+	set.Pod(MemberPod{Name: "demo-1"})
+	set.Claim("demo-2", record.Claim{})
+	set.Services(record.PeerService{}, record.ClientService{})
+	var got []string
+	for _, child := range set.Children() {
+		got = append(got, child.Metadata.Labels.Get(metadata.NameLabel)+" "+child.Metadata.Annotations.Get("dns"))
+	}
+	if want := "demo-1 demo-1.example.com,demo-2 ,etcd ,etcd "; strings.Join(got, ",") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if refused := set.Refused(); len(refused) != 1 || refused[0].Field != "clientService.annotations" {
+		t.Errorf("refused: %v", refused)
 	}
 }

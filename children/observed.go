@@ -20,6 +20,8 @@ type (
 	Pod = mc.Object[PodSpec, PodStatus]
 	// Claim is a PersistentVolumeClaim.
 	Claim = mc.Object[ClaimSpec, ClaimStatus]
+	// Service is a Service.
+	Service = mc.Object[mc.Ignored, ServiceStatus]
 	// Other is an object of which only the metadata matters.
 	Other = mc.Object[mc.Ignored, mc.Ignored]
 )
@@ -54,6 +56,16 @@ type ClaimStatus struct {
 	} `json:"capacity"`
 }
 
+// ServiceStatus is the part of a Service's status that the hook reads.
+type ServiceStatus struct {
+	LoadBalancer struct {
+		Ingress []struct {
+			IP       string `json:"ip"`
+			Hostname string `json:"hostname"`
+		} `json:"ingress"`
+	} `json:"loadBalancer"`
+}
+
 // PodStatus is the part of a Pod's status that the hook reads.
 type PodStatus struct {
 	Phase                 corev1.PodPhase   `json:"phase"`
@@ -77,6 +89,7 @@ type PodCondition struct {
 type ContainerStatus struct {
 	Name         string         `json:"name"`
 	Image        string         `json:"image"`
+	Ready        bool           `json:"ready"`
 	RestartCount int            `json:"restartCount"`
 	State        ContainerState `json:"state"`
 	LastState    ContainerState `json:"lastState"`
@@ -118,6 +131,18 @@ func (s *PodStatus) Container(name string) ContainerStatus {
 		}
 	}
 	return ContainerStatus{}
+}
+
+// UnreadyBesides names the other containers that are not ready. An init container is ready once it has succeeded.
+func (s *PodStatus) UnreadyBesides(name string) (names []string) {
+	for _, statuses := range [][]ContainerStatus{s.InitContainerStatuses, s.ContainerStatuses} {
+		for _, status := range statuses {
+			if !status.Ready && status.Name != name {
+				names = append(names, status.Name)
+			}
+		}
+	}
+	return names
 }
 
 // Ended reports whether no container of the Pod will run again.

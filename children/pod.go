@@ -1,6 +1,7 @@
 package children
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,7 +31,7 @@ func (s *Set) Pod(member MemberPod) {
 	if observed == nil {
 		child.Spec = s.pods.Member(member.New)
 	} else {
-		child.Spec = s.repeatPodSpec(observed, member.Record.Version)
+		child.Spec = s.repeatPodSpec(observed, member.Record)
 	}
 
 	role, component := naming.RoleLearner, naming.ComponentMember
@@ -40,7 +41,8 @@ func (s *Set) Pod(member MemberPod) {
 	if member.Record.Created.Rebuild != "" {
 		component = naming.ComponentTask // It is about to be restarted, so clients stay away.
 	}
-	member.Record.HashCheckFlag, member.Record.PeerCheckFlag = pod.VersionedFlags(member.Record.Version)
+	needsPrefix := member.Record.Flags.Prefix != "" || observed == nil && s.pods.HasPrefixedFlags()
+	member.Record.Flags = pod.VersionedFlags(member.Record.Version, needsPrefix)
 	s.add(metadata.Pods, child, metadata.Own{
 		Labels: map[string]string{
 			v1alpha1.LabelMember: member.Name, v1alpha1.LabelComponent: component, v1alpha1.LabelRole: role,
@@ -49,15 +51,18 @@ func (s *Set) Pod(member MemberPod) {
 	}, observed.Metadata())
 }
 
-// repeatPodSpec changes nothing but the tag of etcd's image, so that a registry that a webhook chose stays.
-func (s *Set) repeatPodSpec(observed *Pod, version string) mc.Fields {
-	spec, before := mc.Repeat(&observed.Meta, observed.Spec.Fields), record.ReadPodVersion(&observed.Meta)
-	if before == version {
+// repeatPodSpec changes nothing but etcd's image. Of a repository's image it changes only the tag, so that a registry
+// that a webhook chose stays.
+func (s *Set) repeatPodSpec(observed *Pod, wanted record.Pod) mc.Fields {
+	spec := mc.Repeat(&observed.Meta, observed.Spec.Fields)
+	oldVersion, oldName := record.ReadPodImage(&observed.Meta)
+	if oldName == wanted.Image.Name && (oldName != "" || oldVersion == wanted.Version) {
 		return spec
 	}
-	image := s.pods.Image(version)
-	if repository, tagged := strings.CutSuffix(observed.Spec.Container(pod.EtcdContainer).Image, ":v"+before); tagged {
-		image = repository + ":v" + version
+	image := cmp.Or(wanted.Image.Name, s.pods.Image(wanted.Version))
+	repository, tagged := strings.CutSuffix(observed.Spec.Container(pod.EtcdContainer).Image, ":v"+oldVersion)
+	if tagged && oldName == wanted.Image.Name {
+		image = repository + ":v" + wanted.Version
 	}
 	spec.SetInItem("containers", pod.EtcdContainer, "image", image)
 	return spec

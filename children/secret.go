@@ -1,6 +1,12 @@
 package children
 
 import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/metadata"
 	"github.com/etcd-hook/etcd-hook/children/naming"
 )
@@ -13,4 +19,26 @@ func (s *Set) Secret(kind naming.Secret, contents map[string]string) {
 	secret.Type, secret.StringData = string(kind.Type), contents
 	secret.Metadata.OwnerReferences = s.retention(observed)
 	s.add(kind.Scope, secret, metadata.Own{}, observed)
+}
+
+// UserSecret declares the Secret of a user. Contents has only the keys that are to change.
+func (s *Set) UserSecret(user string, contents map[string]string) {
+	name := s.UserSecretName(user)
+	secret, observed := KindSecret.object(name, nil), s.observed.Secrets[name].Metadata()
+	secret.Type, secret.StringData = string(corev1.SecretTypeOpaque), contents
+	secret.Metadata.OwnerReferences = s.retention(observed)
+	own := metadata.Own{Labels: map[string]string{v1alpha1.LabelUser: user}}
+	s.add(metadata.UserSecret(user), secret, own, observed)
+}
+
+// UserOf returns the user that the hook made this Secret for, or "" if it is any other Secret.
+func UserOf(names naming.Names, secret *Secret) string {
+	user, named := strings.CutPrefix(secret.Name, names.UserSecretName(""))
+	if !named {
+		return ""
+	}
+	if cmp.Or(secret.DeclaredLabels().Get(v1alpha1.LabelUser), secret.Labels.Get(v1alpha1.LabelUser)) != user {
+		return ""
+	}
+	return user
 }

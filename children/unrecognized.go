@@ -22,7 +22,7 @@ func (s *Set) KeepUnrecognized() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.observed.Secrets)) {
-		if !s.OwnsSecret(name) {
+		if !s.OwnsSecret(name) && UserOf(s.Names, s.observed.Secrets[name]) == "" {
 			keep(metadata.Secrets, KindSecret, s.observed.Secrets[name].Metadata(), nil)
 		}
 	}

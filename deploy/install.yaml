@@ -154,7 +154,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -173,7 +173,8 @@ spec:
                           rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
                     type: object
                   clientService:
-                    description: For the Service that applications use.
+                    description: For the Service CLUSTER-client, which applications
+                      use.
                     properties:
                       annotations:
                         additionalProperties:
@@ -199,7 +200,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -221,7 +222,7 @@ spec:
                     additionalProperties:
                       description: LabelValue is the value of a label.
                       maxLength: 63
-                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                      pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                       type: string
                     description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                       and controller-uid, are reserved.
@@ -264,7 +265,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -309,7 +310,53 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
+                          type: string
+                        description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
+                          and controller-uid, are reserved.
+                        maxProperties: 512
+                        type: object
+                        x-kubernetes-validations:
+                        - messageExpression: '''the key %s is reserved for the operator''.format([self.filter(k,
+                            k.startsWith(''etcdhook.io/'') || k.startsWith(''metacontroller.k8s.io/'')
+                            || k == ''controller-uid'')[0]])'
+                          rule: self.all(k, !(k.startsWith('etcdhook.io/') || k.startsWith('metacontroller.k8s.io/')
+                            || k == 'controller-uid'))
+                        - messageExpression: '''the key %s is malformed: use at most
+                            63 letters, digits, hyphens, underscores and dots, after
+                            an optional DNS prefix and a slash''.format([self.filter(k,
+                            format.qualifiedName().validate(k).hasValue())[0]])'
+                          rule: self.all(k, !format.qualifiedName().validate(k).hasValue())
+                    type: object
+                  plainService:
+                    description: For the Service CLUSTER-plain, which auth.plainTextClients
+                      adds.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          description: AnnotationValue is the value of an annotation.
+                          maxLength: 65536
+                          type: string
+                        description: Annotations, with the same reserved keys. A value
+                          has at most 64 KiB.
+                        maxProperties: 512
+                        type: object
+                        x-kubernetes-validations:
+                        - messageExpression: '''the key %s is reserved for the operator''.format([self.filter(k,
+                            k.startsWith(''etcdhook.io/'') || k.startsWith(''metacontroller.k8s.io/'')
+                            || k == ''controller-uid'')[0]])'
+                          rule: self.all(k, !(k.startsWith('etcdhook.io/') || k.startsWith('metacontroller.k8s.io/')
+                            || k == 'controller-uid'))
+                        - messageExpression: '''the key %s is malformed: use at most
+                            63 letters, digits, hyphens, underscores and dots, after
+                            an optional DNS prefix and a slash''.format([self.filter(k,
+                            format.qualifiedName().validate(k.lowerAscii()).hasValue())[0]])'
+                          rule: self.all(k, !format.qualifiedName().validate(k.lowerAscii()).hasValue())
+                      labels:
+                        additionalProperties:
+                          description: LabelValue is the value of a label.
+                          maxLength: 63
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -354,7 +401,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -399,7 +446,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -445,7 +492,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -491,7 +538,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -537,7 +584,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -582,7 +629,7 @@ spec:
                         additionalProperties:
                           description: LabelValue is the value of a label.
                           maxLength: 63
-                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
                           type: string
                         description: Labels. Keys under etcdhook.io/ and metacontroller.k8s.io/,
                           and controller-uid, are reserved.
@@ -1513,17 +1560,22 @@ spec:
                     type: object
                 type: object
               auth:
-                description: etcd's own users and roles. Turning it on or off restarts
-                  the members, one at a time.
+                description: etcd's own users and roles.
                 properties:
                   enabled:
                     description: |-
                       Require a user for every request.
                       Turning it on restarts the members, one at a time, so that they share login tokens.
                     type: boolean
+                  plainTextClients:
+                    description: |-
+                      Adds the Service CLUSTER-plain, for clients that have a password and no certificate.
+                      Their passwords and data cross the network unencrypted. Changing this restarts the members, one at a time.
+                    type: boolean
                   rootCredentialsSecretRef:
-                    description: A Secret whose key password is root's password. Changing
-                      it changes the password in etcd.
+                    description: |-
+                      A Secret whose key password is root's password. Changing it changes the password in etcd.
+                      Without it, root logs in only with its certificate.
                     properties:
                       name:
                         description: The object's name.
@@ -1534,10 +1586,117 @@ spec:
                     required:
                     - name
                     type: object
+                  users:
+                    description: The users that the hook keeps in etcd. Each gets the
+                      Secret CLUSTER-user-NAME. Edits restart nothing.
+                    items:
+                      description: User is an application's account in etcd.
+                      properties:
+                        access:
+                          description: The keys that the user may reach.
+                          items:
+                            description: Access opens one key, or all keys with a prefix.
+                            properties:
+                              key:
+                                description: One key.
+                                maxLength: 512
+                                minLength: 1
+                                type: string
+                              mode:
+                                description: Read, Write or ReadWrite.
+                                enum:
+                                - Read
+                                - Write
+                                - ReadWrite
+                                type: string
+                              prefix:
+                                description: All keys that begin with this text, so
+                                  /app also opens /apple. The empty prefix opens every
+                                  key.
+                                maxLength: 512
+                                type: string
+                            required:
+                            - mode
+                            type: object
+                            x-kubernetes-validations:
+                            - message: set exactly one of key and prefix
+                              rule: has(self.key) != has(self.prefix)
+                          maxItems: 32
+                          type: array
+                        login:
+                          description: |-
+                            How the user logs in: Certificate or Password. Unset means Certificate.
+                            etcd's JSON gateway takes only a password.
+                          enum:
+                          - Certificate
+                          - Password
+                          type: string
+                        name:
+                          description: 'The name in etcd: lower-case letters, digits,
+                            hyphens and dots, since it is part of the Secret''s name.'
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'root is the hook''s own user: choose another name'
+                            rule: self != 'root'
+                        passwordSecretRef:
+                          description: A Secret whose key password is the user's password.
+                            Without it, the hook makes one up.
+                          properties:
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              minLength: 1
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        secretMetadata:
+                          description: Labels and annotations for this user's Secret
+                            alone. They override those of additionalMetadata.secrets.
+                          properties:
+                            annotations:
+                              additionalProperties:
+                                description: AnnotationValue is the value of an annotation.
+                                maxLength: 65536
+                                type: string
+                              description: Annotations.
+                              maxProperties: 32
+                              type: object
+                            labels:
+                              additionalProperties:
+                                description: LabelValue is the value of a label.
+                                maxLength: 63
+                                pattern: ^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$
+                                type: string
+                              description: Labels.
+                              maxProperties: 32
+                              type: object
+                          type: object
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: 'passwordSecretRef needs login: Password'
+                        rule: '!has(self.passwordSecretRef) || (has(self.login) && self.login
+                          == ''Password'')'
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                 type: object
                 x-kubernetes-validations:
-                - message: enabled needs rootCredentialsSecretRef
-                  rule: '!(has(self.enabled) && self.enabled) || has(self.rootCredentialsSecretRef)'
+                - message: 'users needs enabled: without auth, every user could reach
+                    every key'
+                  rule: (has(self.enabled) && self.enabled) || !has(self.users) || size(self.users)
+                    == 0
+                - message: 'plainTextClients needs enabled: a password is all that protects
+                    that port'
+                  rule: (has(self.enabled) && self.enabled) || !(has(self.plainTextClients)
+                    && self.plainTextClients)
               backup:
                 description: Snapshots on a schedule.
                 properties:
@@ -1750,6 +1909,73 @@ spec:
                 required:
                 - restore
                 type: object
+              clientService:
+                description: How clients reach the cluster, also from outside Kubernetes.
+                properties:
+                  advertise:
+                    description: |-
+                      The URL that every member gives to clients that discover members, such as https://etcd.example.com:2379.
+                      Its host goes into the certificate. Changing it restarts the members, one at a time.
+                    maxLength: 267
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be https://HOST:PORT, with nothing after the port
+                      rule: self.matches('^https://([A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?([.][A-Za-z0-9]([-A-Za-z0-9]*[A-Za-z0-9])?)*|[[][0-9A-Fa-f:.]+[]]):[1-9][0-9]{0,4}$')
+                        && isURL(self) && int(url(self).getPort()) < 65536
+                  loadBalancerClass:
+                    description: Passed to the Service.
+                    maxLength: 317
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a name such as example.com/internal
+                      rule: '!format.qualifiedName().validate(self).hasValue()'
+                  loadBalancerSourceRanges:
+                    description: Passed to the Service.
+                    items:
+                      maxLength: 49
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a range such as 192.0.2.0/24
+                        rule: isCIDR(self)
+                    maxItems: 128
+                    type: array
+                  nodePort:
+                    description: The port on every node. Unset means that Kubernetes
+                      picks one.
+                    format: int32
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                  trafficDistribution:
+                    description: 'Passed to the Service: PreferClose, PreferSameZone
+                      or PreferSameNode.'
+                    enum:
+                    - PreferClose
+                    - PreferSameZone
+                    - PreferSameNode
+                    type: string
+                  type:
+                    description: ClusterIP, NodePort or LoadBalancer. Unset means ClusterIP.
+                      A load balancer's address goes into the certificate.
+                    enum:
+                    - ClusterIP
+                    - NodePort
+                    - LoadBalancer
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: nodePort needs type NodePort or LoadBalancer
+                  rule: '!has(self.nodePort) || (has(self.type) && self.type != ''ClusterIP'')'
+                - message: loadBalancerClass and loadBalancerSourceRanges need type
+                    LoadBalancer
+                  rule: '!(has(self.loadBalancerClass) || has(self.loadBalancerSourceRanges))
+                    || (has(self.type) && self.type == ''LoadBalancer'')'
+                - message: 'loadBalancerClass cannot change on a LoadBalancer: go through
+                    type ClusterIP'
+                  rule: '!(has(self.type) && self.type == ''LoadBalancer'' && has(oldSelf.type)
+                    && oldSelf.type == ''LoadBalancer'') || (has(self.loadBalancerClass)
+                    ? has(oldSelf.loadBalancerClass) && self.loadBalancerClass == oldSelf.loadBalancerClass
+                    : !has(oldSelf.loadBalancerClass))'
               clusterDomain:
                 default: cluster.local
                 description: The DNS domain of the Kubernetes cluster. It cannot change
@@ -1955,6 +2181,15 @@ spec:
                 - Quorum
                 - None
                 type: string
+              image:
+                description: |-
+                  etcd's image with any tag or digest, in place of imageRepository. It must run spec.version, so change them
+                  together, and have etcd and etcdutl in /usr/local/bin.
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: must be an image with a tag or a digest, such as registry.example.com/etcd:3.6.17-0
+                  rule: self.matches('^[a-zA-Z0-9][-a-zA-Z0-9._]*((:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)+)?(:[a-zA-Z0-9_][-a-zA-Z0-9._]*|(:[a-zA-Z0-9_][-a-zA-Z0-9._]*)?@sha(256|512):[0-9a-f]{64,128})$')
               imagePullSecrets:
                 description: Secrets for pulling images, for members and for snapshot,
                   restore and maintenance Pods.
@@ -2005,18 +2240,54 @@ spec:
                     maxLength: 24
                     pattern: ^([0-9]{1,9}|([0-9]{1,5}[hms]){1,3})$
                     type: string
+                  cipherSuites:
+                    description: The cipher suites for TLS 1.2, by Go's names. HTTP/2
+                      needs one that ends in AES_128_GCM_SHA256.
+                    items:
+                      maxLength: 64
+                      pattern: ^TLS_[A-Z0-9_]+$
+                      type: string
+                    maxItems: 32
+                    type: array
                   electionTimeout:
                     description: Milliseconds without a heartbeat before an election.
                     format: int64
                     maximum: 50000
                     minimum: 5
                     type: integer
+                  extraArgs:
+                    additionalProperties:
+                      description: FlagValue is the value of one of etcd's flags.
+                      maxLength: 4096
+                      pattern: ^[^\x00]*$
+                      type: string
+                    description: |-
+                      More flags for etcd, by their names without the leading hyphens.
+                      A flag that the hook sets or relies on is refused.
+                    maxProperties: 64
+                    type: object
+                    x-kubernetes-validations:
+                    - messageExpression: '''%s is no name of a flag: write it like grpc-keepalive-timeout,
+                        without leading hyphens''.format([self.filter(k, !k.matches(''^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$''))[0]])'
+                      rule: self.all(k, k.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'))
+                    - messageExpression: '''the flag %s belongs to the hook: leave it
+                        out, or use the field of the spec that sets it''.format([self.filter(k,
+                        k.matches(''^(name|data-dir|wal-dir|config-file|version|help|h|listen-.*|advertise-client-urls|initial-advertise-peer-urls|initial-cluster.*|force-new-cluster|discovery.*|proxy.*|strict-reconfig-check|max-learners|max-wals|auto-tls|cert-file|key-file|trusted-ca-file|client-cert-.*|client-key-file|(experimental-)?peer-(skip|cert|key|client|trusted|auto)-.*|auth-token|logger|log-outputs|enable-log-rotation|unsafe-no-fsync|experimental-compact-hash-check-enabled|quota-backend-bytes|auto-compaction-.*|snapshot-count|max-request-bytes|max-txn-ops|heartbeat-interval|election-timeout|log-level|(experimental-)?watch-progress-notify-interval|tls-min-version|cipher-suites)$''))[0]])'
+                      rule: '!self.exists(k, k.matches(''^(name|data-dir|wal-dir|config-file|version|help|h|listen-.*|advertise-client-urls|initial-advertise-peer-urls|initial-cluster.*|force-new-cluster|discovery.*|proxy.*|strict-reconfig-check|max-learners|max-wals|auto-tls|cert-file|key-file|trusted-ca-file|client-cert-.*|client-key-file|(experimental-)?peer-(skip|cert|key|client|trusted|auto)-.*|auth-token|logger|log-outputs|enable-log-rotation|unsafe-no-fsync|experimental-compact-hash-check-enabled|quota-backend-bytes|auto-compaction-.*|snapshot-count|max-request-bytes|max-txn-ops|heartbeat-interval|election-timeout|log-level|(experimental-)?watch-progress-notify-interval|tls-min-version|cipher-suites)$''))'
                   heartbeatInterval:
                     description: Milliseconds between the leader's heartbeats.
                     format: int64
                     maximum: 10000
                     minimum: 1
                     type: integer
+                  logLevel:
+                    description: debug, info, warn or error. Unset means info.
+                    enum:
+                    - debug
+                    - info
+                    - warn
+                    - error
+                    type: string
                   maxRequestBytes:
                     description: The largest request that etcd accepts, in bytes.
                     format: int64
@@ -2042,6 +2313,22 @@ spec:
                     format: int64
                     minimum: 1
                     type: integer
+                  tlsMinVersion:
+                    description: 'The oldest TLS that clients and peers may use: TLS1.2
+                      or TLS1.3. Unset means TLS1.2.'
+                    enum:
+                    - TLS1.2
+                    - TLS1.3
+                    type: string
+                  watchProgressNotifyInterval:
+                    description: How often a watcher that asks for it is told the current
+                      revision, such as 5s. Unset means 10m.
+                    maxLength: 24
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 100ms, such as 5s
+                      rule: self.matches('^([0-9]{1,5}(ms|[hms])){1,3}$') && duration(self)
+                        >= duration('100ms')
                 type: object
                 x-kubernetes-validations:
                 - message: electionTimeout (1000 if unset) must be at least 5 times
@@ -2052,11 +2339,25 @@ spec:
                     as a number of revisions such as "10000"
                   rule: '!has(self.autoCompactionMode) || self.autoCompactionMode !=
                     ''revision'' || (has(self.autoCompactionRetention) && self.autoCompactionRetention.matches(''^[0-9]+$''))'
+                - message: cipherSuites cannot be combined with tlsMinVersion TLS1.3,
+                    whose suites are fixed
+                  rule: '!(has(self.cipherSuites) && size(self.cipherSuites) > 0 &&
+                    has(self.tlsMinVersion) && self.tlsMinVersion == ''TLS1.3'')'
               paused:
                 description: |-
                   While true, membership and Pods stay as they are, and the hook drops no history.
                   Metadata and status still follow, and a deleted Pod still returns.
                 type: boolean
+              podTemplate:
+                description: Changes to each member's Pod.
+                properties:
+                  spec:
+                    description: |-
+                      Part of a Pod's spec, which is merged as kubectl merges a strategic patch. etcd's container is named etcd.
+                      What the hook relies on cannot be changed: the Degraded condition names it, and no member restarts.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
               priorityClassName:
                 description: Passed to each member's Pod.
                 type: string
@@ -3002,10 +3303,49 @@ spec:
                 && has(self.tls) && has(self.tls.disabled) && self.tls.disabled)'
             - message: 'clusterDomain cannot change: it is part of every member''s identity'
               rule: self.clusterDomain == oldSelf.clusterDomain
+            - message: 'clientService.type NodePort or LoadBalancer, and advertise,
+                need TLS: with tls.disabled, anyone who reaches the port could read
+                and change everything'
+              rule: '!(has(self.tls) && has(self.tls.disabled) && self.tls.disabled
+                && has(self.clientService) && (has(self.clientService.advertise) ||
+                (has(self.clientService.type) && self.clientService.type != ''ClusterIP'')))'
+            - message: use either image or imageRepository, not both
+              rule: '!(has(self.image) && has(self.imageRepository))'
           status:
             description: What the cluster is. Nothing in it changes while the cluster
               is idle.
             properties:
+              access:
+                description: What the hook has found of etcd's users. It is set while
+                  the hook looks after them.
+                properties:
+                  enabled:
+                    description: Whether etcd had auth on.
+                    type: boolean
+                  retrying:
+                    description: Whether a call has failed since the present work began.
+                      Passwords are then checked one at a time.
+                    type: boolean
+                  revision:
+                    description: The revision of etcd's users and roles that the other
+                      fields describe.
+                    format: int64
+                    type: integer
+                  taken:
+                    description: Declared names that belong to users whom someone else
+                      has made.
+                    items:
+                      type: string
+                    type: array
+                  unverified:
+                    description: The same for the users that must be checked again,
+                      because someone else has changed a user or a role since.
+                    type: string
+                  verified:
+                    description: A digest for each user that was found as declared,
+                      separated by spaces. They tell nothing of a password.
+                    type: string
+                type: object
               backup:
                 description: Scheduled snapshots.
                 properties:
@@ -3057,8 +3397,9 @@ spec:
                 - time
                 type: object
               conditions:
-                description: Available, Progressing, Degraded, Resilient and MetadataApplied;
-                  also BackupSucceeding while spec.backup is set.
+                description: |-
+                  Available, Progressing, Degraded, Resilient and MetadataApplied; also AccessApplied while spec.auth is enabled,
+                  and BackupSucceeding while spec.backup is set.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -3135,9 +3476,19 @@ spec:
                   type: string
                 maxItems: 9
                 type: array
+              lastRestart:
+                description: A digest of the last value of etcdhook.io/restart, so that
+                  it acts once even if it is removed and set again.
+                type: string
               leader:
                 description: The member that leads.
                 type: string
+              loadBalancerAddresses:
+                description: The addresses that a load balancer has given the client
+                  Service.
+                items:
+                  type: string
+                type: array
               members:
                 description: The members, in the order of their numbers.
                 items:
@@ -3252,8 +3603,9 @@ spec:
                 format: int32
                 type: integer
               rootCredentials:
-                description: The UID and resourceVersion of the Secret whose password
-                  root has. It is set while the hook has auth on.
+                description: |-
+                  The UID and resourceVersion of the Secret whose password root has, or certificate if the spec names none.
+                  It is set while the hook has auth on.
                 type: string
               selector:
                 description: The label selector of the members' Pods.
@@ -3265,6 +3617,20 @@ spec:
               version:
                 description: The lowest version that a member runs.
                 type: string
+              wrongImage:
+                description: The version that spec.image runs. It is set while that
+                  is not spec.version.
+                properties:
+                  image:
+                    description: The image.
+                    type: string
+                  version:
+                    description: The version that etcd reported.
+                    type: string
+                required:
+                - image
+                - version
+                type: object
             type: object
             x-kubernetes-validations:
             - message: founders is written once; this answer was stale and will be retried

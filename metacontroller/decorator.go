@@ -14,5 +14,6 @@ type DecorateRequest[O any] struct {
 
 // DecorateResponse lists every attachment that should exist. Metacontroller deletes the others.
 type DecorateResponse struct {
-	Attachments []Child `json:"attachments"`
+	Attachments        []Child `json:"attachments"`
+	ResyncAfterSeconds float64 `json:"resyncAfterSeconds,omitzero"`
 }

@@ -78,6 +78,9 @@ func (m *Meta) DeclaredAnnotations() Keys { return m.lastApplied().Metadata.Anno
 // DeclaresField reports whether the hook's last applied answer had this field in its spec.
 func (m *Meta) DeclaresField(name string) bool { return m.lastApplied().Spec[name] != nil }
 
+// DecodeDeclaredSpec reads the spec of the hook's last applied answer into v.
+func (m *Meta) DecodeDeclaredSpec(v any) error { return Decode(Encode(m.lastApplied().Spec), v) }
+
 // Declared returns an annotation as the hook last declared it, even if someone has edited it since.
 // It returns "" if there is no object.
 func (m *Meta) Declared(name string) string {

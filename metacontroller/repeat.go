@@ -3,6 +3,8 @@ package metacontroller
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -104,4 +106,29 @@ func listKey(items []Fields) string {
 		}
 	}
 	return ""
+}
+
+// CheckLists refuses a list in which different items have one key, such as a port for both TCP and UDP. Metacontroller
+// would merge them into copies of the last, so an object with an immutable spec could never be updated.
+func CheckLists(name string, value jsontext.Value) error {
+	var items []Fields
+	if value.Kind() == '{' {
+		value = slices.Concat([]byte("["), value, []byte("]"))
+	}
+	if hasObjects := value.Kind() == '[' && decodeLoose(value, &items) == nil; !hasObjects {
+		return nil
+	}
+	key, seen := listKey(items), map[string]Fields{}
+	for _, item := range items {
+		if twin := seen[string(item[key])]; key != "" && twin != nil && !reflect.DeepEqual(twin, item) {
+			return fmt.Errorf("two items of %s have the %s %s, which Metacontroller cannot merge", name, key, item[key])
+		}
+		seen[string(item[key])] = item
+		for _, field := range slices.Sorted(maps.Keys(item)) {
+			if err := CheckLists(field, item[field]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

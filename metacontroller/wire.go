@@ -142,6 +142,11 @@ func Decode(data []byte, v any) error {
 	return withoutValue(json.Unmarshal(data, v, checkedDecoding))
 }
 
+// DecodeStrict is a Decode that refuses unknown fields.
+func DecodeStrict(data []byte, v any) error {
+	return withoutValue(json.Unmarshal(data, v, checkedDecoding, json.RejectUnknownMembers(true)))
+}
+
 // decodeLoose is a faster Decode for types that hold no quantity. Its errors may quote the value.
 func decodeLoose(data []byte, v any) error { return json.Unmarshal(data, v, decoding) }
 

@@ -25,9 +25,8 @@ func (h *Hook) compact(ctx context.Context, s *state.State, traffic plan.Traffic
 		}
 		if change.Kind == etcd.Compact {
 			compactedTo = change.Revision
-			h.Log.Info("Dropped the oldest history, as the quota is nearly full.",
-				"cluster", s.Namespace+"/"+s.Cluster, "reason", "Compacting", "revision", change.Revision)
-			h.steps.WithLabelValues("Compacting").Inc()
+			h.log(s, "Compacting", "Dropped the oldest history, as the quota is nearly full.",
+				"revision", change.Revision)
 		}
 	}
 	return compactedTo
@@ -66,18 +65,27 @@ func (h *Hook) observeAgain(ctx context.Context, s *state.State, change etcd.Cha
 func (h *Hook) logStep(s *state.State, outcome plan.Outcome, memo *memo) {
 	text := outcome.Text()
 	isNews := text != memo.logged && (outcome.Done || !strings.HasSuffix(s.Previous.Message, text))
-	if isNews && worthLogging(outcome) {
-		h.Log.Info(text, "cluster", s.Namespace+"/"+s.Cluster, "reason", outcome.Reason)
-		h.steps.WithLabelValues(outcome.Reason).Inc()
-		memo.logged = text
-		if outcome.Action != nil && outcome.Err == nil {
-			taken := v1alpha1.Step{
-				Time: metav1.NewTime(s.Now.Truncate(time.Second)), Reason: outcome.Reason, Message: text,
-			}
-			steps := append(slices.Clone(memo.steps), taken)
-			memo.steps = steps[max(len(steps)-status.MaxSteps, 0):]
-		}
+	if !isNews || !worthLogging(outcome) {
+		return
 	}
+	if memo.logged = text; outcome.Action != nil && outcome.Err == nil {
+		h.logAction(s, outcome.Reason, text, memo)
+	} else {
+		h.log(s, outcome.Reason, text)
+	}
+}
+
+// logAction also remembers what was done, for status.recentSteps.
+func (h *Hook) logAction(s *state.State, reason, text string, memo *memo) {
+	h.log(s, reason, text)
+	taken := v1alpha1.Step{Time: metav1.NewTime(s.Now.Truncate(time.Second)), Reason: reason, Message: text}
+	steps := append(slices.Clone(memo.steps), taken)
+	memo.steps = steps[max(len(steps)-status.MaxSteps, 0):]
+}
+
+func (h *Hook) log(s *state.State, reason, text string, details ...any) {
+	h.Log.Info(text, append([]any{"cluster", s.Namespace + "/" + s.Cluster, "reason", reason}, details...)...)
+	h.steps.WithLabelValues(reason).Inc()
 }
 
 func worthLogging(outcome plan.Outcome) bool {

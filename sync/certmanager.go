@@ -3,10 +3,13 @@ package sync
 import (
 	"net/http"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync/certs"
+	"github.com/etcd-hook/etcd-hook/sync/plan"
 )
 
 // cert-manager's Certificates have a controller of their own. Metacontroller fails every sync of a controller one of
@@ -23,7 +26,12 @@ func (h *Hook) Decorate(request *mc.DecorateRequest[children.Objects]) (*mc.Deco
 	}
 	set := children.NewSet(parent.cluster, &request.Attachments, &children.Objects{})
 	declareCertificates(parent.cluster, set)
-	return &mc.DecorateResponse{Attachments: set.Children()}, nil
+	response := &mc.DecorateResponse{Attachments: set.Children()}
+	if len(response.Attachments) > 0 && parent.cluster.Spec.ClientService.Type == corev1.ServiceTypeLoadBalancer {
+		// The load balancer's address comes through status, and a change of that causes no call.
+		response.ResyncAfterSeconds = plan.AtRest.Seconds()
+	}
+	return response, nil
 }
 
 func declareCertificates(cluster *v1alpha1.EtcdCluster, set *children.Set) {

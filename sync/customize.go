@@ -75,8 +75,13 @@ func secretNames(cluster *v1alpha1.EtcdCluster) []string {
 	for _, secret := range naming.Secrets {
 		names = append(names, of.SecretName(secret.Role))
 	}
-	if auth := cluster.Spec.Auth; auth.Enabled {
+	if auth := cluster.Spec.Auth; auth.Enabled && auth.RootCredentialsSecretRef != nil {
 		names = append(names, auth.RootCredentialsSecretRef.Name)
+	}
+	for _, user := range cluster.Spec.Auth.Users {
+		if user.PasswordSecretRef != nil {
+			names = append(names, user.PasswordSecretRef.Name)
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

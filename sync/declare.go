@@ -4,6 +4,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/sync/access"
 	"github.com/etcd-hook/etcd-hook/sync/backup"
 	"github.com/etcd-hook/etcd-hook/sync/certs"
 	"github.com/etcd-hook/etcd-hook/sync/plan"
@@ -12,8 +13,8 @@ import (
 
 // declare lists every child that should exist after the step. Whatever it leaves out is deleted.
 // It decides nothing: the plan and the lanes beside it have.
-func (h *Hook) declare(s *state.State, step *plan.Step, backups backup.Result) *children.Set {
-	set := declareShared(s)
+func (h *Hook) declare(s *state.State, step *plan.Step, users access.Result, backups backup.Result) *children.Set {
+	set := declareShared(s, users)
 	for _, m := range s.All {
 		if !m.Gone {
 			set.Member(m.Name, m.Facts, m.Node())
@@ -48,7 +49,7 @@ func (h *Hook) declare(s *state.State, step *plan.Step, backups backup.Result) *
 }
 
 // declareShared starts a set with what belongs to no one member.
-func declareShared(s *state.State) *children.Set {
+func declareShared(s *state.State, users access.Result) *children.Set {
 	set := children.NewSet(s.EtcdCluster, s.Children, s.Related)
 	set.Services(plan.PeerServiceRecord(s), record.ClientService{Closed: plan.ClosedToClients(s)})
 	set.ServiceAccount()
@@ -56,5 +57,6 @@ func declareShared(s *state.State) *children.Set {
 		set.Budget(plan.DisruptionBudget(s))
 	}
 	s.Certificates.Declare(set)
+	users.Declare(set)
 	return set
 }

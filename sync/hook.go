@@ -1,7 +1,8 @@
 // Package sync answers Metacontroller for EtcdClusters and EtcdSnapshots.
 //
 // It calls the stages in the packages below it, in order, and is the only one that does I/O. Package state turns the
-// request and etcd's answers into facts, plan picks one step, certs and backup work beside it, and status reports.
+// request and etcd's answers into facts, plan picks one step, certs, access and backup work beside it, and status
+// reports.
 package sync
 
 import (
@@ -15,6 +16,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync/access"
 	"github.com/etcd-hook/etcd-hook/sync/backup"
 	"github.com/etcd-hook/etcd-hook/sync/plan"
 	"github.com/etcd-hook/etcd-hook/sync/snapshot"
@@ -26,6 +28,7 @@ import (
 type Etcd interface {
 	Observe(ctx context.Context, target etcd.Target) etcd.View
 	Apply(ctx context.Context, target etcd.Target, via etcd.Endpoint, change etcd.Change) error
+	ReadAuth(ctx context.Context, target etcd.Target, via etcd.Endpoint, query etcd.AuthQuery) (etcd.AuthView, error)
 }
 
 // Config is what a Hook needs.
@@ -35,9 +38,11 @@ type Config struct {
 	Image string
 	// CertManager says that the controller for cert-manager's Certificates is installed.
 	CertManager bool
-	Now         func() time.Time
-	Log         *slog.Logger
-	Metrics     prometheus.Registerer
+	// Serial has one call to etcd made at a time, so that a simulation can be repeated.
+	Serial  bool
+	Now     func() time.Time
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
 }
 
 // Hook keeps no state that a child or a step depends on. Any replica can answer any request.
@@ -109,13 +114,19 @@ func (h *Hook) syncCluster(
 		}
 	}
 
+	userPlan, userOutcome := access.New(s.AccessInputs()), access.Outcome{}
 	if !request.DryRun {
 		h.logStep(s, outcome, memo)
+		if userOutcome = h.applyUsers(ctx, s, userPlan); len(userOutcome.Made) > 0 {
+			h.logAction(s, "ConfiguringAuth", userOutcome.Text(), memo)
+		}
 	}
 
-	backups := backup.Plan(backupInputs(s))
-	set := h.declare(s, outcome.Step, backups)
-	report := status.Inputs{State: s, Outcome: outcome, Backup: backups, Children: set, Steps: memo.steps}
+	users, backups := userPlan.Result(userOutcome), backup.Plan(backupInputs(s))
+	set := h.declare(s, outcome.Step, users, backups)
+	report := status.Inputs{
+		State: s, Outcome: outcome, Access: users, Backup: backups, Children: set, Steps: memo.steps,
+	}
 	newStatus := status.Build(report)
 	if !request.DryRun {
 		memo.figures = figuresOf(report, newStatus)
@@ -123,6 +134,7 @@ func (h *Hook) syncCluster(
 	}
 	resync := plan.ResyncAfter(s, outcome, plan.Activity{
 		ChildrenMissing: len(set.Missing()) > 0, Traffic: traffic, NextBackup: backups.Next,
+		UsersAfter: users.ResyncAfter,
 	})
 	return &mc.SyncResponse{
 		Status: newStatus, Children: set.Children(), ResyncAfterSeconds: request.Controller.Resync(resync),

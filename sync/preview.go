@@ -8,6 +8,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync/access"
 	"github.com/etcd-hook/etcd-hook/sync/backup"
 	"github.com/etcd-hook/etcd-hook/sync/describe"
 	"github.com/etcd-hook/etcd-hook/sync/plan"
@@ -23,7 +24,7 @@ func Preview(parent *v1alpha1.EtcdCluster) (*children.Set, error) {
 	related := &children.Objects{Namespaces: mc.Group[*children.Other]{children.RetainerNamespace: retainer}}
 	s := state.Preview(parent, related, time.Now())
 
-	set := declareShared(s)
+	set := declareShared(s, access.Preview(parent.Spec.Auth))
 	declareCertificates(parent, set)
 	for _, m := range s.Members {
 		set.Member(m.Name, m.Facts, m.Node())
@@ -35,8 +36,14 @@ func Preview(parent *v1alpha1.EtcdCluster) (*children.Set, error) {
 
 	var faults []error
 	for _, refusal := range set.Refused() {
-		faults = append(faults,
-			fmt.Errorf("EtcdCluster %s: spec.additionalMetadata: %s", parent.Name, describe.Refusal(refusal)))
+		within := "spec.additionalMetadata"
+		if refusal.OfUser() {
+			within = "spec"
+		}
+		faults = append(faults, fmt.Errorf("EtcdCluster %s: %s: %s", parent.Name, within, describe.Refusal(refusal)))
+	}
+	for _, fault := range s.TemplateFaults {
+		faults = append(faults, fmt.Errorf("EtcdCluster %s: spec.podTemplate.spec: %s", parent.Name, fault))
 	}
 	if backups := backup.Plan(backupInputs(s)); backups.Invalid {
 		faults = append(faults, fmt.Errorf("EtcdCluster %s: %s", parent.Name, backups.Condition.Message))

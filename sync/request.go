@@ -89,16 +89,48 @@ func (p parent) fault() string {
 		return "storage.medium Memory needs 3 or more replicas, and no bootstrap"
 	case len(validation.IsDNS1123Subdomain(spec.ClusterDomain)) > 0:
 		return "spec.clusterDomain is not a DNS name"
-	case spec.Auth.Enabled && (spec.Auth.RootCredentialsSecretRef == nil || spec.TLS.Disabled):
-		return "spec.auth needs rootCredentialsSecretRef and TLS"
+	case spec.TLS.Disabled && (spec.Auth.Enabled || spec.ClientService.External()):
+		return "spec.auth needs TLS, and so does a spec.clientService that can be reached from outside"
 	case mostKeys(&spec.AdditionalMetadata) > maxKeys:
 		return fmt.Sprintf("a map in spec.additionalMetadata is over the limit of %d keys", maxKeys)
 	case spec.Backup != nil && !spec.Backup.Destination.Valid(),
 		spec.Bootstrap != nil && !spec.Bootstrap.Restore.Source.Valid():
 		return "a backup destination or restore source needs exactly one of s3 and pvc"
 	}
+	return cmp.Or(authFault(&spec.Auth), extraArgsFault(spec.Options.ExtraArgs))
+}
+
+func authFault(auth *v1alpha1.Auth) string {
+	if !auth.Enabled && (len(auth.Users) > 0 || auth.PlainTextClients) {
+		return "spec.auth.users and plainTextClients need spec.auth.enabled"
+	}
+	if len(auth.Users) > v1alpha1.MaxUsers {
+		return fmt.Sprintf("spec.auth.users is over the limit of %d", v1alpha1.MaxUsers)
+	}
+	used := map[string]bool{v1alpha1.RootUser: true}
+	for _, user := range auth.Users {
+		if used[user.Name] || len(validation.IsDNS1123Subdomain(user.Name)) > 0 {
+			return fmt.Sprintf("the user %.70q needs a name of its own, which can be part of a Secret's", user.Name)
+		}
+		keys := max(len(user.SecretMetadata.Labels), len(user.SecretMetadata.Annotations))
+		if used[user.Name] = true; max(len(user.Access), keys) > maxPerUser {
+			return fmt.Sprintf("the access or secretMetadata of user %s is over the limit of %d", user.Name, maxPerUser)
+		}
+	}
 	return ""
 }
+
+func extraArgsFault(flags map[string]v1alpha1.FlagValue) string {
+	for name := range flags {
+		if v1alpha1.OwnedFlags.MatchString(name) || len(validation.IsValidLabelValue(name)) > 0 || name == "" {
+			return fmt.Sprintf("spec.options.extraArgs cannot have the flag %.80q", name)
+		}
+	}
+	return ""
+}
+
+// maxPerUser is the CRD's limit for a user's access, labels and annotations.
+const maxPerUser = 32
 
 // maxKeys is the CRD's limit for each map of labels or annotations. Every child gets its own copy of them.
 const maxKeys = 512
@@ -106,7 +138,7 @@ const maxKeys = 512
 func mostKeys(all *v1alpha1.AdditionalMetadata) int {
 	most := 0
 	for _, keys := range []v1alpha1.Metadata{
-		all.Metadata, all.Pods, all.VolumeClaims, all.ClientService, all.PeerService,
+		all.Metadata, all.Pods, all.VolumeClaims, all.ClientService, all.PlainService, all.PeerService,
 		all.Members, all.PodDisruptionBudget, all.ServiceAccount, all.Secrets, all.ClientSecret, all.Snapshots,
 	} {
 		most = max(most, len(keys.Labels), len(keys.Annotations))

@@ -44,6 +44,10 @@ func (f fixedEtcd) Apply(_ context.Context, _ etcd.Target, via etcd.Endpoint, ch
 	return nil
 }
 
+func (f fixedEtcd) ReadAuth(context.Context, etcd.Target, etcd.Endpoint, etcd.AuthQuery) (etcd.AuthView, error) {
+	return etcd.AuthView{}, context.DeadlineExceeded
+}
+
 // rig is the hook behind its HTTP handler.
 type rig struct {
 	http.Handler

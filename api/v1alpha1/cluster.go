@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 )
 
 // EtcdCluster is an etcd cluster. A spec with only a version gives three members with mutual TLS and retained volumes.
@@ -47,6 +48,8 @@ type EtcdCluster struct {
 // +kubebuilder:validation:XValidation:rule="(has(self.tls) && has(self.tls.disabled) && self.tls.disabled) == (has(oldSelf.tls) && has(oldSelf.tls.disabled) && oldSelf.tls.disabled)",message="TLS cannot be turned on or off on an existing cluster: take a snapshot and restore it into a new one"
 // +kubebuilder:validation:XValidation:rule="!(has(self.auth) && has(self.auth.enabled) && self.auth.enabled && has(self.tls) && has(self.tls.disabled) && self.tls.disabled)",message="auth needs TLS: passwords must not cross the network in plain text"
 // +kubebuilder:validation:XValidation:rule="self.clusterDomain == oldSelf.clusterDomain",message="clusterDomain cannot change: it is part of every member's identity"
+// +kubebuilder:validation:XValidation:rule="!(has(self.tls) && has(self.tls.disabled) && self.tls.disabled && has(self.clientService) && (has(self.clientService.advertise) || (has(self.clientService.type) && self.clientService.type != 'ClusterIP')))",message="clientService.type NodePort or LoadBalancer, and advertise, need TLS: with tls.disabled, anyone who reaches the port could read and change everything"
+// +kubebuilder:validation:XValidation:rule="!(has(self.image) && has(self.imageRepository))",message="use either image or imageRepository, not both"
 type ClusterSpec struct {
 	// The etcd version, such as 3.6.17. A leading v is accepted. Changing it upgrades or downgrades
 	// the cluster one member at a time; a path that etcd does not support is held before any Pod stops.
@@ -76,9 +79,20 @@ type ClusterSpec struct {
 	// +optional
 	TLS TLS `json:"tls,omitzero"`
 
-	// etcd's own users and roles. Turning it on or off restarts the members, one at a time.
+	// etcd's own users and roles.
 	// +optional
 	Auth Auth `json:"auth,omitzero"`
+
+	// How clients reach the cluster, also from outside Kubernetes.
+	// +optional
+	ClientService ClientService `json:"clientService,omitzero"`
+
+	// etcd's image with any tag or digest, in place of imageRepository. It must run spec.version, so change them
+	// together, and have etcd and etcdutl in /usr/local/bin.
+	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-zA-Z0-9][-a-zA-Z0-9._]*((:[0-9]+)?(/[a-z0-9][-a-z0-9._]*)+)?(:[a-zA-Z0-9_][-a-zA-Z0-9._]*|(:[a-zA-Z0-9_][-a-zA-Z0-9._]*)?@sha(256|512):[0-9a-f]{64,128})$')",message="must be an image with a tag or a digest, such as registry.example.com/etcd:3.6.17-0"
+	// +optional
+	Image string `json:"image,omitempty"`
 
 	// Where the first data comes from. It is used once, when the cluster is founded.
 	// +optional
@@ -192,6 +206,19 @@ type PodInputs struct {
 	// Set fields override the default: a read-only root, no capabilities and no privilege escalation.
 	// +optional
 	ContainerSecurityContext *corev1.SecurityContext `json:"containerSecurityContext,omitempty"`
+
+	// Changes to each member's Pod.
+	// +optional
+	PodTemplate *PodTemplate `json:"podTemplate,omitempty"`
+}
+
+// PodTemplate has no metadata, because additionalMetadata.pods changes that without a restart.
+type PodTemplate struct {
+	// Part of a Pod's spec, which is merged as kubectl merges a strategic patch. etcd's container is named etcd.
+	// What the hook relies on cannot be changed: the Degraded condition names it, and no member restarts.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	// +optional
+	Spec runtime.RawExtension `json:"spec,omitzero"`
 }
 
 // Resources are a container's requests and limits.
@@ -243,57 +270,4 @@ type Storage struct {
 	// +kubebuilder:validation:Enum=Retain;Delete
 	// +optional
 	WhenDeleted string `json:"whenDeleted,omitempty"`
-}
-
-// Options are etcd's own settings.
-//
-// +kubebuilder:validation:XValidation:rule="(has(self.electionTimeout) ? self.electionTimeout : 1000) >= 5 * (has(self.heartbeatInterval) ? self.heartbeatInterval : 100)",message="electionTimeout (1000 if unset) must be at least 5 times heartbeatInterval (100 if unset), or etcd does not start"
-// +kubebuilder:validation:XValidation:rule="!has(self.autoCompactionMode) || self.autoCompactionMode != 'revision' || (has(self.autoCompactionRetention) && self.autoCompactionRetention.matches('^[0-9]+$'))",message="autoCompactionMode revision needs autoCompactionRetention, as a number of revisions such as \"10000\""
-type Options struct {
-	// The database size at which etcd refuses writes. storage.size must be at least twice this, plus 384Mi.
-	// Unset means 30% of the volume that a Pod starts with, up to 2Gi.
-	// +kubebuilder:validation:Minimum=1048576
-	// +kubebuilder:validation:Maximum=1099511627776
-	// +optional
-	QuotaBackendBytes int64 `json:"quotaBackendBytes,omitempty"`
-
-	// How history is dropped: periodic or revision. Unset means periodic.
-	// +kubebuilder:validation:Enum=periodic;revision
-	// +optional
-	AutoCompactionMode string `json:"autoCompactionMode,omitempty"`
-
-	// How much history stays: a duration for periodic, a count for revision. Unset means 1h.
-	// When the quota is nearly full, the oldest history goes sooner. "0" keeps all history, even then.
-	// +kubebuilder:validation:MaxLength=24
-	// +kubebuilder:validation:Pattern=`^([0-9]{1,9}|([0-9]{1,5}[hms]){1,3})$`
-	// +optional
-	AutoCompactionRetention string `json:"autoCompactionRetention,omitempty"`
-
-	// The most writes between raft snapshots. Fewer are used if the log of that many might not fit the volume.
-	// +kubebuilder:validation:Minimum=1
-	// +optional
-	SnapshotCount int64 `json:"snapshotCount,omitempty"`
-
-	// The largest request that etcd accepts, in bytes.
-	// +kubebuilder:validation:Minimum=1024
-	// +kubebuilder:validation:Maximum=1073741824
-	// +optional
-	MaxRequestBytes int64 `json:"maxRequestBytes,omitempty"`
-
-	// The most operations in one transaction.
-	// +kubebuilder:validation:Minimum=1
-	// +optional
-	MaxTxnOps int64 `json:"maxTxnOps,omitempty"`
-
-	// Milliseconds between the leader's heartbeats.
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=10000
-	// +optional
-	HeartbeatInterval int64 `json:"heartbeatInterval,omitempty"`
-
-	// Milliseconds without a heartbeat before an election.
-	// +kubebuilder:validation:Minimum=5
-	// +kubebuilder:validation:Maximum=50000
-	// +optional
-	ElectionTimeout int64 `json:"electionTimeout,omitempty"`
 }

@@ -24,10 +24,11 @@ const (
 	LabelMember    = Group + "/member"
 	LabelComponent = Group + "/component"
 	LabelRole      = Group + "/role"
+	LabelUser      = Group + "/user"
 )
 
-// One-time requests: annotations that a user puts on an EtcdCluster. Each names its target,
-// so it is spent once the target is gone, and a GitOps tool cannot replay it.
+// One-time requests: annotations that a user puts on an EtcdCluster. Each value acts once, so a GitOps tool cannot
+// replay it.
 const (
 	// RequestReplace names members to replace, by name or ID, separated by commas.
 	RequestReplace = Group + "/replace"
@@ -37,7 +38,12 @@ const (
 	RequestRotateCA = Group + "/rotate-ca"
 	// RequestDropCA names CAs that applications no longer need, by fingerprint, separated by commas.
 	RequestDropCA = Group + "/drop-ca"
+	// RequestRestart restarts the members, one at a time, whenever it gets another value.
+	RequestRestart = Group + "/restart"
 )
+
+// Requests lists them all.
+var Requests = []string{RequestReplace, RequestRecoverFrom, RequestRotateCA, RequestDropCA, RequestRestart}
 
 // NameRef names an object in the same namespace.
 type NameRef struct {

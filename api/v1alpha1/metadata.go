@@ -17,10 +17,13 @@ type Metadata struct {
 	Annotations map[string]AnnotationValue `json:"annotations,omitempty"`
 }
 
+// MemberPlaceholder in a value stands for the member's name. Objects that belong to no member do not get such a key.
+const MemberPlaceholder = "{etcdhook.member}"
+
 // LabelValue is the value of a label.
 //
 // +kubebuilder:validation:MaxLength=63
-// +kubebuilder:validation:Pattern=`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$`
+// +kubebuilder:validation:Pattern=`^(([A-Za-z0-9]|\{etcdhook\.member\})(([-A-Za-z0-9_.]|\{etcdhook\.member\})*([A-Za-z0-9]|\{etcdhook\.member\}))?)?$`
 type LabelValue string
 
 // AnnotationValue is the value of an annotation.
@@ -38,9 +41,12 @@ type AdditionalMetadata struct {
 	// For the members' PersistentVolumeClaims.
 	// +optional
 	VolumeClaims Metadata `json:"volumeClaims,omitzero"`
-	// For the Service that applications use.
+	// For the Service CLUSTER-client, which applications use.
 	// +optional
 	ClientService Metadata `json:"clientService,omitzero"`
+	// For the Service CLUSTER-plain, which auth.plainTextClients adds.
+	// +optional
+	PlainService Metadata `json:"plainService,omitzero"`
 	// For the headless Service that gives members their names.
 	// +optional
 	PeerService Metadata `json:"peerService,omitzero"`

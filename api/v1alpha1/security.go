@@ -83,17 +83,3 @@ type IssuerRef struct {
 	// +optional
 	Kind string `json:"kind,omitempty"`
 }
-
-// Auth turns on etcd's users and roles.
-//
-// +kubebuilder:validation:XValidation:rule="!(has(self.enabled) && self.enabled) || has(self.rootCredentialsSecretRef)",message="enabled needs rootCredentialsSecretRef"
-type Auth struct {
-	// Require a user for every request.
-	// Turning it on restarts the members, one at a time, so that they share login tokens.
-	// +optional
-	Enabled bool `json:"enabled,omitempty"`
-
-	// A Secret whose key password is root's password. Changing it changes the password in etcd.
-	// +optional
-	RootCredentialsSecretRef *NameRef `json:"rootCredentialsSecretRef,omitempty"`
-}

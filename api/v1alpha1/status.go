@@ -13,6 +13,8 @@ const (
 	MetadataApplied = "MetadataApplied"
 	// Resilient is True when the loss of any one node would leave a quorum.
 	Resilient = "Resilient"
+	// AccessApplied is present while spec.auth is enabled. It is True when etcd's users are as declared.
+	AccessApplied = "AccessApplied"
 	// BackupSucceeding is present while spec.backup is set.
 	BackupSucceeding = "BackupSucceeding"
 	// Ready is the condition of an EtcdSnapshot.
@@ -90,9 +92,26 @@ type ClusterStatus struct {
 	// +optional
 	CA *CAStatus `json:"ca,omitempty"`
 
-	// The UID and resourceVersion of the Secret whose password root has. It is set while the hook has auth on.
+	// The UID and resourceVersion of the Secret whose password root has, or certificate if the spec names none.
+	// It is set while the hook has auth on.
 	// +optional
 	RootCredentials string `json:"rootCredentials,omitempty"`
+
+	// What the hook has found of etcd's users. It is set while the hook looks after them.
+	// +optional
+	Access *AccessStatus `json:"access,omitempty"`
+
+	// The addresses that a load balancer has given the client Service.
+	// +optional
+	LoadBalancerAddresses []string `json:"loadBalancerAddresses,omitempty"`
+
+	// The version that spec.image runs. It is set while that is not spec.version.
+	// +optional
+	WrongImage *ImageVersion `json:"wrongImage,omitempty"`
+
+	// A digest of the last value of etcdhook.io/restart, so that it acts once even if it is removed and set again.
+	// +optional
+	LastRestart string `json:"lastRestart,omitempty"`
 
 	// Scheduled snapshots.
 	// +optional
@@ -114,7 +133,8 @@ type ClusterStatus struct {
 	// +optional
 	RecentSteps []Step `json:"recentSteps,omitempty"`
 
-	// Available, Progressing, Degraded, Resilient and MetadataApplied; also BackupSucceeding while spec.backup is set.
+	// Available, Progressing, Degraded, Resilient and MetadataApplied; also AccessApplied while spec.auth is enabled,
+	// and BackupSucceeding while spec.backup is set.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -139,6 +159,15 @@ type MemberStatus struct {
 	// How far this member got. It is shown only while there is no quorum, to choose a survivor by.
 	// +optional
 	Revision int64 `json:"revision,omitempty"`
+}
+
+// ImageVersion says which etcd an image was seen to run.
+type ImageVersion struct {
+	// The image.
+	Image string `json:"image"`
+
+	// The version that etcd reported.
+	Version string `json:"version"`
 }
 
 // Step is one thing that the hook did.

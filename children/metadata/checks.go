@@ -19,6 +19,10 @@ type Refusal struct {
 	Field, Key, Why string
 }
 
+// OfUser reports whether the key is in a user's secretMetadata. Field is then a path from the spec on, and otherwise
+// from additionalMetadata on.
+func (r Refusal) OfUser() bool { return strings.HasPrefix(r.Field, userScopePrefix) }
+
 func (m *Merger) refuse(s Scope, field, key, why string) {
 	refusal := Refusal{strings.TrimPrefix(string(s)+"."+field, "."), key, why}
 	if !slices.Contains(m.refused, refusal) {
@@ -59,7 +63,7 @@ func checkAnnotation(key mc.Key) string {
 // checkAnnotation knows the annotations that the API server has rules about on this scope's kind.
 // Those that cannot change on a live object are never set, since they could never be removed.
 func (s Scope) checkAnnotation(key mc.Key) string {
-	switch s {
+	switch s.kind() {
 	case Pods, Snapshots:
 		if key.Name == corev1.PodDeletionCost {
 			cost, err := strconv.ParseInt(key.Value, 10, 32)
@@ -76,14 +80,14 @@ func (s Scope) checkAnnotation(key mc.Key) string {
 		if key.Name == corev1.BetaStorageClassAnnotation {
 			return "it cannot change on a live PVC; use storage.storageClassName"
 		}
-	case ClientService, PeerService:
+	case ClientService, PlainService, PeerService:
 		if key.Name == corev1.AnnotationLoadBalancerSourceRangesKey {
-			return "only a LoadBalancer Service may have it"
+			return "only a LoadBalancer Service may have it; use clientService.loadBalancerSourceRanges"
 		}
 		if key.Name == corev1.DeprecatedAnnotationTopologyAwareHints {
 			return "use " + corev1.AnnotationTopologyMode
 		}
-	case Secrets, ClientSecret:
+	case Secrets:
 		if strings.HasPrefix(key.Name, "cert-manager.io/") && key.Name != "cert-manager.io/allow-direct-injection" {
 			return "cert-manager keeps this prefix to itself on Secrets"
 		}

@@ -18,24 +18,24 @@ type Origin struct {
 // Explain returns the origin of every key of a child that was merged in this scope.
 func (m *Merger) Explain(scope Scope, child mc.Child) []Origin {
 	var origins []Origin
-	user, object := &m.cluster.Spec.AdditionalMetadata, child.Kind+"/"+child.Metadata.Name
+	object, member := child.Kind+"/"+child.Metadata.Name, child.Metadata.Labels.Get(v1alpha1.LabelMember)
+	labelsOf := func(s Scope) map[string]v1alpha1.LabelValue { return m.declared(s).Labels }
 	for _, key := range child.Metadata.Labels {
-		layer := layerOf(key, scope, func(s Scope) map[string]v1alpha1.LabelValue { return s.of(user).Labels })
-		origins = append(origins, Origin{object, "label", key, layer})
+		origins = append(origins, Origin{object, "label", key, layerOf(key, member, scope, labelsOf)})
 	}
-	annotationsOf := func(s Scope) map[string]v1alpha1.AnnotationValue { return s.of(user).Annotations }
+	annotationsOf := func(s Scope) map[string]v1alpha1.AnnotationValue { return m.declared(s).Annotations }
 	for _, key := range child.Metadata.Annotations {
-		origins = append(origins, Origin{object, "annotation", key, layerOf(key, scope, annotationsOf)})
+		origins = append(origins, Origin{object, "annotation", key, layerOf(key, member, scope, annotationsOf)})
 	}
 	return origins
 }
 
-func layerOf[V ~string](key mc.Key, s Scope, keysOf func(Scope) map[string]V) string {
+func layerOf[V ~string](key mc.Key, member string, s Scope, keysOf func(Scope) map[string]V) string {
 	if reserved(key.Name) {
 		return "hook"
 	}
 	for _, layer := range []Scope{s, s.below(), Shared} {
-		if value, ok := keysOf(layer)[key.Name]; ok && string(value) == key.Value {
+		if value, ok := keysOf(layer)[key.Name]; ok && fillIn(string(value), member) == key.Value {
 			return cmp.Or(string(layer), "shared")
 		}
 	}

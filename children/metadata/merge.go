@@ -4,6 +4,7 @@ package metadata
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
@@ -18,6 +19,7 @@ const (
 	Pods           Scope = "pods"
 	VolumeClaims   Scope = "volumeClaims"
 	ClientService  Scope = "clientService"
+	PlainService   Scope = "plainService"
 	PeerService    Scope = "peerService"
 	Members        Scope = "members"
 	Budget         Scope = "podDisruptionBudget"
@@ -26,6 +28,22 @@ const (
 	ClientSecret   Scope = "clientSecret"
 	Snapshots      Scope = "snapshots"
 )
+
+const userScopePrefix = "auth.users["
+
+// UserSecret is the scope of one user's secretMetadata.
+func UserSecret(user string) Scope { return Scope(userScopePrefix + user + "].secretMetadata") }
+
+// kind returns the scope that covers all objects of the same kind as this one's.
+func (s Scope) kind() Scope {
+	if s == ClientSecret || strings.HasPrefix(string(s), userScopePrefix) {
+		return Secrets
+	}
+	return s
+}
+
+// perMember reports whether each object of this scope belongs to one member.
+func (s Scope) perMember() bool { return s == Pods || s == VolumeClaims || s == Members }
 
 // NameLabel is one of the descriptive defaults.
 const NameLabel = "app.kubernetes.io/name"
@@ -36,14 +54,19 @@ var podDefaults = mc.Keys{{Name: "cluster-autoscaler.kubernetes.io/safe-to-evict
 
 // below returns the scope that this one overrides.
 func (s Scope) below() Scope {
-	if s == ClientSecret {
-		return Secrets
+	if kind := s.kind(); kind != s {
+		return kind
 	}
 	return Shared
 }
 
-func (s Scope) of(all *v1alpha1.AdditionalMetadata) v1alpha1.Metadata {
-	switch s {
+// declared returns the user's keys of one scope.
+func (m *Merger) declared(s Scope) v1alpha1.Metadata {
+	switch all := &m.cluster.Spec.AdditionalMetadata; s {
+	case Shared:
+		return all.Metadata
+	case PlainService:
+		return all.PlainService
 	case Pods:
 		return all.Pods
 	case VolumeClaims:
@@ -65,7 +88,7 @@ func (s Scope) of(all *v1alpha1.AdditionalMetadata) v1alpha1.Metadata {
 	case Snapshots:
 		return all.Snapshots
 	default:
-		return all.Metadata
+		return m.users[s]
 	}
 }
 
@@ -81,6 +104,8 @@ type layer struct {
 	keySet
 	// held has the names of keys whose new value is bad. An object keeps the value that it has.
 	held keySet
+	// namesMember says that some value has the placeholder for the member's name.
+	namesMember bool
 }
 
 // Merger merges the layers. Lowest first, they are: descriptive defaults, shared keys, the kind's scope, the object's
@@ -88,34 +113,49 @@ type layer struct {
 // The EtcdCluster's own labels and annotations are no layer: deployment tools track objects by them.
 type Merger struct {
 	cluster *v1alpha1.EtcdCluster
+	users   map[Scope]v1alpha1.Metadata
 	layers  map[Scope]layer
 	refused []Refusal
 }
 
 // NewMerger returns the merger for one answer.
 func NewMerger(cluster *v1alpha1.EtcdCluster) *Merger {
-	m := &Merger{cluster: cluster, layers: map[Scope]layer{}}
-	m.layers[Shared] = m.stack(layer{keySet: keySet{labels: mc.Keys{
-		{Name: "app.kubernetes.io/instance", Value: cluster.Name},
-		{Name: "app.kubernetes.io/managed-by", Value: "etcd-hook"},
-		{Name: NameLabel, Value: "etcd"},
-	}}}, Shared)
+	m := &Merger{cluster: cluster, users: map[Scope]v1alpha1.Metadata{}, layers: map[Scope]layer{}}
+	for _, user := range cluster.Spec.Auth.Users {
+		m.users[UserSecret(user.Name)] = v1alpha1.Metadata(user.SecretMetadata)
+	}
+	m.layers[Shared] = m.stack(layer{keySet: defaults(cluster)}, Shared)
 	return m
 }
 
+func defaults(cluster *v1alpha1.EtcdCluster) keySet {
+	return keySet{labels: mc.Keys{
+		{Name: "app.kubernetes.io/instance", Value: cluster.Name},
+		{Name: "app.kubernetes.io/managed-by", Value: "etcd-hook"},
+		{Name: NameLabel, Value: "etcd"},
+	}}
+}
+
 func (m *Merger) stack(below layer, s Scope) layer {
-	user := s.of(&m.cluster.Spec.AdditionalMetadata)
+	user := m.declared(s)
 	var top layer
-	top.labels, top.held.labels = m.screen(s, "labels", mc.KeysOf(user.Labels), checkLabel)
-	top.annotations, top.held.annotations = m.screen(s, "annotations", mc.KeysOf(user.Annotations), checkAnnotation)
-	return layer{below.with(top.keySet), below.held.with(top.held)}
+	top.labels, top.held.labels = m.screen(s, "labels", mc.KeysOf(user.Labels), m.placeholderCheck(s, checkLabel))
+	top.annotations, top.held.annotations = m.screen(s, "annotations", mc.KeysOf(user.Annotations),
+		m.placeholderCheck(s, checkAnnotation))
+	return layer{below.with(top.keySet), below.held.with(top.held), below.namesMember || top.hasPlaceholder()}
 }
 
 func (m *Merger) layer(s Scope) layer {
 	if _, ok := m.layers[s]; !ok {
+		if own := m.declared(s); s.kind() != s && len(own.Labels)+len(own.Annotations) == 0 {
+			return m.layer(s.kind()) // This spares each of many users a copy of the kind's keys.
+		}
 		below := m.layer(s.below())
 		if s == Pods {
 			below.annotations = podDefaults.With(below.annotations)
+		}
+		if below.namesMember && !s.perMember() {
+			below.keySet, below.namesMember = defaults(m.cluster).with(below.withoutPlaceholders()), false
 		}
 		l := m.stack(below, s)
 		var held mc.Keys
@@ -129,11 +169,13 @@ func (m *Merger) layer(s Scope) layer {
 // Refused lists the keys that were held back so far.
 func (m *Merger) Refused() []Refusal { return m.refused }
 
+// RefusesAnnotation reports whether one that this scope would have is held back.
+func (m *Merger) RefusesAnnotation(s Scope) bool { return len(m.layer(s).held.annotations) > 0 }
+
 // SetsLabel reports whether the user has a label in this scope, or in the shared keys.
 func (m *Merger) SetsLabel(s Scope, name string) bool {
-	all := &m.cluster.Spec.AdditionalMetadata
-	_, inSlot := s.of(all).Labels[name]
-	_, shared := all.Labels[name]
+	_, inSlot := m.declared(s).Labels[name]
+	_, shared := m.declared(Shared).Labels[name]
 	return inSlot || shared
 }
 
@@ -143,6 +185,9 @@ type Own struct{ Labels, Annotations map[string]string }
 // Merge returns a child's labels and annotations. Every child of every kind passes through here.
 func (m *Merger) Merge(s Scope, own Own, observed *mc.Meta) (labels, annotations mc.Keys) {
 	l := m.layer(s)
+	if l.namesMember {
+		l.keySet = l.forMember(own.Labels[v1alpha1.LabelMember])
+	}
 	var before keySet
 	if observed != nil {
 		before = keySet{observed.DeclaredLabels(), observed.DeclaredAnnotations()}

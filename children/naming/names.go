@@ -16,6 +16,8 @@ const (
 	ClientPort  = 2379
 	PeerPort    = 2380
 	MetricsPort = 2381
+	// PlainPort is that of the proxy for clients without TLS.
+	PlainPort = 2382
 )
 
 // Values of v1alpha1.LabelComponent. Only members match the selectors of the Services and the budget.
@@ -87,6 +89,9 @@ func (n Names) URL(host string, port int) string { return n.scheme + host + ":" 
 
 // ClientService is the Service for applications. The peer Service is named like the cluster.
 func (n Names) ClientService() string { return n.Cluster + "-client" }
+
+// PlainService is the Service for applications that have only a password.
+func (n Names) PlainService() string { return n.Cluster + "-plain" }
 
 // PeerHosts are the names that a peer certificate must cover.
 func (n Names) PeerHosts() []string { return []string{"*." + n.Domain} }

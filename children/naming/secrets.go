@@ -52,10 +52,18 @@ const (
 	CrossKey = "cross.crt"
 	// TokenKey is the one key of the TokenSecret.
 	TokenKey = "token.key"
+
+	// A user's Secret also has these.
+	EndpointKey = "endpoint"
+	UsernameKey = "username"
+	PasswordKey = "password"
 )
 
 // SecretName names one of the cluster's own Secrets.
 func (n Names) SecretName(role SecretRole) string { return n.Cluster + "-" + string(role) }
+
+// UserSecretName names the Secret of a declared user.
+func (n Names) UserSecretName(user string) string { return n.Cluster + "-user-" + user }
 
 // IssuedName names the Certificate, and cert-manager's Secret, that feeds one of the cluster's own Secrets.
 func (n Names) IssuedName(role SecretRole) string {

@@ -3,21 +3,21 @@ package pod
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
-const (
-	serverTLSDir = "/etc/etcd/server"
-	tokenDir     = "/etc/etcd/token"
-)
+const flagPrefixVariable = "FLAG_PREFIX"
 
 // MaxLearners may join at once, from etcd 3.6 on.
 // It must be the same on every member, and the leader sends each a snapshot.
@@ -40,29 +40,14 @@ func (b Builder) etcdArgs(member Member) []string {
 		"--listen-client-urls=" + b.URL("0.0.0.0", naming.ClientPort),
 		"--listen-peer-urls=" + b.URL("0.0.0.0", naming.PeerPort),
 		fmt.Sprintf("--listen-metrics-urls=http://0.0.0.0:%d", naming.MetricsPort),
-		"--advertise-client-urls=" + b.ClientURL(member.Name),
+		"--advertise-client-urls=" + literal(cmp.Or(b.cluster.Spec.ClientService.Advertise, b.ClientURL(member.Name))),
 		"--initial-advertise-peer-urls=" + b.PeerURL(member.Name),
 		b.tokenFlag(),
 		"--auto-compaction-mode=" + literal(cmp.Or(options.AutoCompactionMode, "periodic")),
 		"--auto-compaction-retention=" + literal(cmp.Or(options.AutoCompactionRetention, "1h")),
 		"$(HASH_CHECK_FLAG)",
 	}
-	for _, option := range []struct {
-		flag  string
-		value int64
-	}{
-		{"quota-backend-bytes", member.Budget.Quota},
-		{"snapshot-count", snapshotCount},
-		{"max-wals", space.LogFiles},
-		{"max-request-bytes", options.MaxRequestBytes},
-		{"max-txn-ops", options.MaxTxnOps},
-		{"heartbeat-interval", options.HeartbeatInterval},
-		{"election-timeout", options.ElectionTimeout},
-	} {
-		if option.value != 0 {
-			args = append(args, fmt.Sprintf("--%s=%d", option.flag, option.value))
-		}
-	}
+	args = append(args, optionArgs(options, member.Budget.Quota, snapshotCount)...)
 	if *b.cluster.Spec.Replicas > 1 {
 		// etcd's check rests on a belief about connections that can stay wrong for good after a restart. The last two
 		// members of three would then never take a replacement. The hook proves quorum by reads before each change.
@@ -75,18 +60,18 @@ func (b Builder) etcdArgs(member Member) []string {
 	if member.SignsTokens {
 		// etcd's default tokens live in one member's memory.
 		// Signed ones work on every member, but use does not prolong them.
-		args = append(args, "--auth-token=jwt,sign-method=HS256,ttl=24h,priv-key="+tokenDir+"/"+naming.TokenKey)
+		args = append(args, "--auth-token=jwt,sign-method=HS256,ttl=24h,priv-key="+task.TokenDir+"/"+naming.TokenKey)
 	}
 	if b.cluster.Spec.TLS.Disabled {
 		return args
 	}
 	return append(args,
 		"--client-cert-auth",
-		"--trusted-ca-file="+serverTLSDir+"/"+naming.CAKey,
-		"--cert-file="+serverTLSDir+"/"+corev1.TLSCertKey,
-		"--key-file="+serverTLSDir+"/"+corev1.TLSPrivateKeyKey,
-		"--client-cert-file="+serverTLSDir+"/"+naming.GatewayCertKey,
-		"--client-key-file="+serverTLSDir+"/"+naming.GatewayKeyKey,
+		"--trusted-ca-file="+task.ServerTLSDir+"/"+naming.CAKey,
+		"--cert-file="+task.ServerTLSDir+"/"+corev1.TLSCertKey,
+		"--key-file="+task.ServerTLSDir+"/"+corev1.TLSPrivateKeyKey,
+		"--client-cert-file="+task.ServerTLSDir+"/"+naming.GatewayCertKey,
+		"--client-key-file="+task.ServerTLSDir+"/"+naming.GatewayKeyKey,
 		"--peer-client-cert-auth",
 		"--peer-trusted-ca-file="+task.PeerTLSDir+"/"+naming.CAKey,
 		"--peer-cert-file="+task.PeerTLSDir+"/"+corev1.TLSCertKey,
@@ -98,17 +83,55 @@ func (b Builder) etcdArgs(member Member) []string {
 	)
 }
 
+// optionArgs leaves out each setting that is zero.
+func optionArgs(options v1alpha1.Options, quota, snapshotCount int64) (args []string) {
+	for _, option := range []struct {
+		flag  string
+		value any
+	}{
+		{"--quota-backend-bytes", quota},
+		{"--snapshot-count", snapshotCount},
+		{"--max-wals", space.LogFiles},
+		{"--max-request-bytes", options.MaxRequestBytes},
+		{"--max-txn-ops", options.MaxTxnOps},
+		{"--heartbeat-interval", options.HeartbeatInterval},
+		{"--election-timeout", options.ElectionTimeout},
+		{"--log-level", options.LogLevel},
+		{"--tls-min-version", options.TLSMinVersion},
+		{"--cipher-suites", strings.Join(options.CipherSuites, ",")},
+		{"$(" + flagPrefixVariable + ")watch-progress-notify-interval", options.WatchProgressNotifyInterval},
+	} {
+		if value := fmt.Sprint(option.value); value != "" && value != "0" {
+			args = append(args, option.flag+"="+literal(value))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(options.ExtraArgs)) {
+		args = append(args, "--"+literal(name+"="+string(options.ExtraArgs[name])))
+	}
+	return args
+}
+
+// HasPrefixedFlags reports whether a new Pod gets a flag that was experimental in 3.5.
+func (b Builder) HasPrefixedFlags() bool {
+	return b.cluster.Spec.Options.WatchProgressNotifyInterval != ""
+}
+
 // tokenFlag gives each incarnation of a name its own cluster ID.
 func (b Builder) tokenFlag() string {
 	return "--initial-cluster-token=" + literal(cmp.Or(string(b.cluster.UID), b.Cluster))
 }
 
 // VersionedFlags turn on the comparison of members' hashes that raises CORRUPT, and turn off the peer address check.
-func VersionedFlags(version string) (hashCheck, peerCheck string) {
+func VersionedFlags(version string, needsPrefix bool) record.Flags {
+	prefix, hashCheck := "--", "--feature-gates=CompactHashCheck=true"
 	if strings.HasPrefix(version, "3.5.") {
-		return "--experimental-compact-hash-check-enabled", "--experimental-peer-skip-client-san-verification"
+		prefix, hashCheck = "--experimental-", "--experimental-compact-hash-check-enabled"
 	}
-	return "--feature-gates=CompactHashCheck=true", "--peer-skip-client-san-verification"
+	flags := record.Flags{HashCheck: hashCheck, PeerCheck: prefix + "peer-skip-client-san-verification"}
+	if needsPrefix {
+		flags.Prefix = prefix
+	}
+	return flags
 }
 
 func (b Builder) etcdEnv(member string) []corev1.EnvVar {
@@ -118,6 +141,9 @@ func (b Builder) etcdEnv(member string) []corev1.EnvVar {
 		fromAnnotation("HASH_CHECK_FLAG", record.HashCheckFlagKey),
 		// A variable, because 3.5 would refuse the flag.
 		{Name: "ETCD_MAX_LEARNERS", Value: strconv.Itoa(MaxLearners)},
+	}
+	if b.HasPrefixedFlags() {
+		env = append(env, fromAnnotation(flagPrefixVariable, record.FlagPrefixKey))
 	}
 	if b.cluster.Spec.TLS.Disabled {
 		return env

@@ -2,6 +2,7 @@ package pod
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"time"
 
@@ -15,8 +16,12 @@ import (
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
-// EtcdContainer is the name of etcd's container.
-const EtcdContainer = "etcd"
+// The containers of a member's Pod.
+const (
+	EtcdContainer = "etcd"
+	// PlainContainer is also the name of its port.
+	PlainContainer = "plain"
+)
 
 // DefaultRepository is where etcd's image comes from unless the user names another.
 const DefaultRepository = "gcr.io/etcd-development/etcd"
@@ -24,15 +29,19 @@ const DefaultRepository = "gcr.io/etcd-development/etcd"
 // Member is what the spec of a member's new Pod is built from, besides the EtcdCluster.
 type Member struct {
 	Name, Version string
+	// Image, if set, takes the place of the repository's image for that version.
+	Image string
 	// Budget is for the volume that the member really has, which may not be what the spec asks for.
 	Budget space.Budget
 	// Leaving names the members that it may share a node or a zone with, because they are about to go.
 	Leaving []string
 	// SignsTokens mounts the key with which members sign login tokens.
 	SignsTokens bool
+	// PlainProxy adds the container for clients without TLS. It needs SignsTokens.
+	PlainProxy bool
 	// Rebuild makes the member forget all the others.
 	Rebuild bool
-	// HookImage runs the init container that either of the next two asks for.
+	// HookImage runs that proxy, and the init container that either of the next two asks for.
 	HookImage string
 	// Launcher has the hook's program start etcd the first time.
 	Launcher bool
@@ -45,9 +54,15 @@ func (b Builder) Image(version string) string {
 	return cmp.Or(b.cluster.Spec.ImageRepository, DefaultRepository) + ":v" + version
 }
 
-// Member builds a member's Pod.
+// Member builds a member's Pod, with as much of the user's template as is allowed.
 func (b Builder) Member(member Member) corev1.PodSpec {
-	container := b.container(EtcdContainer, b.Image(member.Version))
+	pod, _ := applyTemplate(b.ownPod(member), b.cluster.Spec.PodTemplate)
+	return pod
+}
+
+// ownPod is a member's Pod before the user's template.
+func (b Builder) ownPod(member Member) corev1.PodSpec {
+	container := b.container(EtcdContainer, cmp.Or(member.Image, b.Image(member.Version)))
 	container.Command = []string{task.EtcdPath}
 	container.Args, container.Env = b.etcdArgs(member), b.etcdEnv(member.Name)
 	container.Resources = b.memberResources(member.Budget.Quota)
@@ -62,11 +77,11 @@ func (b Builder) Member(member Member) corev1.PodSpec {
 	pod.Hostname, pod.Subdomain = member.Name, b.Cluster
 	b.placeLikeMember(&pod, member.Leaving)
 	mount(&pod, &container, "data", task.VolumeDir, b.dataVolume(member.Name))
-	b.mountSecret(&pod, &container, naming.ServerSecret, serverTLSDir)
+	b.mountSecret(&pod, &container, naming.ServerSecret, task.ServerTLSDir)
 	b.mountSecret(&pod, &container, naming.PeerSecret, task.PeerTLSDir)
 	b.mountSecret(&pod, &container, naming.RootSecret, task.RootTLSDir)
 	if member.SignsTokens {
-		b.mountSecret(&pod, &container, naming.TokenSecret, tokenDir)
+		b.mountSecret(&pod, &container, naming.TokenSecret, task.TokenDir)
 	}
 	if member.Launcher {
 		b.addLauncher(&pod, &container, member.HookImage)
@@ -77,7 +92,27 @@ func (b Builder) Member(member Member) corev1.PodSpec {
 			b.memberInitContainer(RaiseContainer, member.HookImage, &container, raise))
 	}
 	pod.Containers = []corev1.Container{container}
+	if member.PlainProxy {
+		pod.Containers = append(pod.Containers, b.plainProxy(member.HookImage))
+	}
 	return pod
+}
+
+// plainProxy lets clients without TLS reach the member. Package agent says why etcd does not listen for them itself.
+func (b Builder) plainProxy(image string) corev1.Container {
+	work := task.PlainProxy{
+		Listen: fmt.Sprintf(":%d", naming.PlainPort), Etcd: fmt.Sprintf("127.0.0.1:%d", naming.ClientPort),
+		CertFile:     task.ServerTLSDir + "/" + naming.GatewayCertKey,
+		KeyFile:      task.ServerTLSDir + "/" + naming.GatewayKeyKey,
+		TokenKeyFile: task.TokenDir + "/" + naming.TokenKey,
+	}
+	container := b.taskContainer(PlainContainer, image, task.Task{PlainProxy: &work})
+	container.Ports = []corev1.ContainerPort{containerPort(PlainContainer, naming.PlainPort)}
+	container.VolumeMounts = []corev1.VolumeMount{
+		{Name: string(naming.ServerSecret), MountPath: task.ServerTLSDir},
+		{Name: string(naming.TokenSecret), MountPath: task.TokenDir},
+	}
+	return container
 }
 
 func (b Builder) dataVolume(member string) corev1.VolumeSource {

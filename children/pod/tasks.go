@@ -1,6 +1,7 @@
 package pod
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -59,7 +60,7 @@ func (b Builder) Restore(member, image, version string, budget space.Budget) cor
 	data := slices.Clone(fetch.VolumeMounts)
 	reach(&pod, &fetch, restore.Source, true)
 
-	etcdutl := b.container(EtcdutlContainer, b.Image(version))
+	etcdutl := b.container(EtcdutlContainer, cmp.Or(b.cluster.Spec.Image, b.Image(version)))
 	etcdutl.Command = []string{
 		"/usr/local/bin/etcdutl", "snapshot", "restore", task.VolumeDir + "/" + task.StagingSnapshot,
 		"--data-dir=" + task.VolumeDir + "/" + task.StagingData,

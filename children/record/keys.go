@@ -14,6 +14,10 @@ const (
 	StrandedKey  = v1alpha1.Group + "/stranded"
 	VersionKey   = v1alpha1.Group + "/version"
 
+	ImageKey        = v1alpha1.Group + "/image"
+	ImageRestartKey = v1alpha1.Group + "/image-from-restart"
+
+	FlagPrefixKey    = v1alpha1.Group + "/flag-prefix"
 	PeersKey         = v1alpha1.Group + "/initial-cluster"
 	StateKey         = v1alpha1.Group + "/initial-cluster-state"
 	HashCheckFlagKey = v1alpha1.Group + "/hash-check-flag"
@@ -23,13 +27,15 @@ const (
 	AddressesKey     = v1alpha1.Group + "/addresses"
 	RestartKey       = v1alpha1.Group + "/restart"
 
-	InputsKey      = v1alpha1.Group + "/inputs"
-	ClientTrustKey = v1alpha1.Group + "/client-trust"
-	PeerTrustKey   = v1alpha1.Group + "/peer-trust"
-	TokenKeyKey    = v1alpha1.Group + "/token-key"
-	QuotaKey       = v1alpha1.Group + "/quota"
-	QuotaKeptKey   = v1alpha1.Group + "/quota-kept"
-	RebuildKey     = v1alpha1.Group + "/rebuild"
+	InputsKey       = v1alpha1.Group + "/inputs"
+	ClientTrustKey  = v1alpha1.Group + "/client-trust"
+	PeerTrustKey    = v1alpha1.Group + "/peer-trust"
+	TokenKeyKey     = v1alpha1.Group + "/token-key"
+	QuotaKey        = v1alpha1.Group + "/quota"
+	QuotaKeptKey    = v1alpha1.Group + "/quota-kept"
+	RestartedForKey = v1alpha1.Group + "/restarted-for"
+	PlainProxyKey   = v1alpha1.Group + "/plain-proxy"
+	RebuildKey      = v1alpha1.Group + "/rebuild"
 
 	FoundingKey  = v1alpha1.Group + "/founding"
 	LaunchingKey = v1alpha1.Group + "/launching"

@@ -29,8 +29,8 @@ func (d Data) encodeInto(annotations Annotations) Annotations {
 type Claim struct {
 	Data
 	ClusterID string
-	// Version is the version of etcd that last ran on it.
-	Version string
+	// Version is the version of etcd that last ran on it, and Image the spec.image that it came from, if any.
+	Version, Image string
 	// Stranded says that its member is replaced for the lack of a node, and so with its data intact.
 	Stranded bool
 }
@@ -38,13 +38,13 @@ type Claim struct {
 // ReadClaim returns the zero value if there is no PVC.
 func ReadClaim(claim *mc.Meta) Claim {
 	get := claim.Declared
-	return Claim{readData(claim), get(ClusterIDKey), get(VersionKey), get(StrandedKey) != ""}
+	return Claim{readData(claim), get(ClusterIDKey), get(VersionKey), get(ImageKey), get(StrandedKey) != ""}
 }
 
 // Encode is the inverse of ReadClaim.
 func (c Claim) Encode() Annotations {
 	return c.encodeInto(Annotations{
-		ClusterIDKey: c.ClusterID, VersionKey: c.Version, StrandedKey: encodeBool(c.Stranded),
+		ClusterIDKey: c.ClusterID, VersionKey: c.Version, ImageKey: c.Image, StrandedKey: encodeBool(c.Stranded),
 	})
 }
 
@@ -73,6 +73,17 @@ type Creation struct {
 	QuotaKept bool
 	// Rebuild, if set, identifies the recovery in which this member forgets all the others.
 	Rebuild string
+	// RestartedFor is a digest of the user's last request for a restart, which this Pod has therefore met.
+	RestartedFor string
+	// PlainProxy says that the Pod serves clients without TLS.
+	PlainProxy bool
+}
+
+// Image is the spec.image that a Pod has. It is empty if the Pod's image is the repository's tag for its version.
+type Image struct {
+	Name string
+	// FromRestart is the container's restart count from which it runs this image, since that changes in place.
+	FromRestart int
 }
 
 // Launch is for a Pod that has the launcher, and is empty on any other.
@@ -83,16 +94,23 @@ type Launch struct {
 	Addresses string
 }
 
+// Flags are the parts of etcd's command line whose spelling depends on its version.
+type Flags struct {
+	HashCheck, PeerCheck string
+	// Prefix begins a flag that was experimental in 3.5. It is empty on a Pod that has no such flag.
+	Prefix string
+}
+
 // Pod is the record on a member's Pod.
 type Pod struct {
 	Data
 	Created Creation
 	// Version is the version of etcd that the Pod should run. It changes in place.
-	Version string
-	// HashCheckFlag and PeerCheckFlag are the flags whose spelling depends on Version.
-	HashCheckFlag, PeerCheckFlag string
-	InitialCluster               InitialCluster
-	Launch                       Launch
+	Version        string
+	Image          Image
+	Flags          Flags
+	InitialCluster InitialCluster
+	Launch         Launch
 	// Certificates is a digest of those that are mounted. A change makes the kubelet refresh them at once.
 	Certificates string
 	// Restart marks the one Pod that is about to be restarted, and says why.
@@ -103,21 +121,26 @@ type Pod struct {
 func ReadPod(pod *mc.Meta) Pod {
 	get := pod.Declared
 	quota, _ := strconv.ParseInt(get(QuotaKey), 10, 64) // Zero stands for a quota that is not known.
+	fromRestart, _ := strconv.Atoi(get(ImageRestartKey))
 	return Pod{
 		Data: readData(pod),
 		Created: Creation{
 			Inputs: get(InputsKey), Trust: Trust{get(ClientTrustKey), get(PeerTrustKey)}, TokenKey: get(TokenKeyKey),
 			Quota: quota, QuotaKept: get(QuotaKeptKey) != "", Rebuild: get(RebuildKey),
+			RestartedFor: get(RestartedForKey), PlainProxy: get(PlainProxyKey) != "",
 		},
-		Version: get(VersionKey), HashCheckFlag: get(HashCheckFlagKey), PeerCheckFlag: get(PeerCheckFlagKey),
+		Version: get(VersionKey), Image: Image{get(ImageKey), fromRestart},
+		Flags:          Flags{get(HashCheckFlagKey), get(PeerCheckFlagKey), get(FlagPrefixKey)},
 		InitialCluster: InitialCluster{get(PeersKey), get(StateKey)},
 		Launch:         Launch{get(ProgramKey), get(AddressesKey)},
 		Certificates:   get(CertificatesKey), Restart: get(RestartKey),
 	}
 }
 
-// ReadPodVersion returns only the Version of a Pod's record.
-func ReadPodVersion(pod *mc.Meta) string { return pod.Declared(VersionKey) }
+// ReadPodImage returns only the Version, and the name of the Image, of a Pod's record.
+func ReadPodImage(pod *mc.Meta) (version, image string) {
+	return pod.Declared(VersionKey), pod.Declared(ImageKey)
+}
 
 // Encode is the inverse of ReadPod.
 func (p Pod) Encode() Annotations {
@@ -125,13 +148,18 @@ func (p Pod) Encode() Annotations {
 	annotations := Annotations{
 		InputsKey: created.Inputs, ClientTrustKey: created.Trust.Client, PeerTrustKey: created.Trust.Peer,
 		TokenKeyKey: created.TokenKey, QuotaKeptKey: encodeBool(created.QuotaKept), RebuildKey: created.Rebuild,
-		VersionKey: p.Version, HashCheckFlagKey: p.HashCheckFlag, PeerCheckFlagKey: p.PeerCheckFlag,
+		RestartedForKey: created.RestartedFor, PlainProxyKey: encodeBool(created.PlainProxy),
+		VersionKey: p.Version, ImageKey: p.Image.Name,
+		HashCheckFlagKey: p.Flags.HashCheck, PeerCheckFlagKey: p.Flags.PeerCheck, FlagPrefixKey: p.Flags.Prefix,
 		PeersKey: p.InitialCluster.Peers, StateKey: p.InitialCluster.State,
 		ProgramKey: p.Launch.Program, AddressesKey: p.Launch.Addresses,
 		CertificatesKey: p.Certificates, RestartKey: p.Restart,
 	}
 	if created.Quota != 0 {
 		annotations[QuotaKey] = strconv.FormatInt(created.Quota, 10)
+	}
+	if p.Image.FromRestart != 0 {
+		annotations[ImageRestartKey] = strconv.Itoa(p.Image.FromRestart)
 	}
 	return p.encodeInto(annotations)
 }

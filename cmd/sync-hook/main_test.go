@@ -34,6 +34,7 @@ func TestRenderGolden(t *testing.T) {
 	for file, args := range map[string][]string{
 		"production.yaml": {"render", examples + "production.yaml"},
 		"metadata.txt":    {"render", examples + "metadata.yaml", "--metadata"},
+		"users.txt":       {"render", examples + "users.yaml", "--metadata"},
 	} {
 		code, stdout, stderr := command(t, "", args...)
 		if code != 0 || strings.Contains(stdout, "stringData") {

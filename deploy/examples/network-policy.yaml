@@ -14,9 +14,9 @@ spec:
     # The hook.
     - from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: etcd-hook}}}]
       ports: [{port: 2379}, {port: 2381}]
-    # Your applications. Add Prometheus, on port 2381.
+    # Your applications. Port 2382 is for auth.plainTextClients. Add Prometheus, on port 2381.
     - from: [{podSelector: {matchLabels: {etcd-client: demo}}}]
-      ports: [{port: 2379}]
+      ports: [{port: 2379}, {port: 2382}]
   egress:
     - to: [{podSelector: {matchLabels: {etcdhook.io/cluster: demo}}}]
     # DNS, whose Pods listen on 5353 in OpenShift. Add your S3 server.

@@ -59,6 +59,8 @@ func (a Agent) Run(ctx context.Context) (report []byte, err error) {
 		return nil, a.copyLauncher()
 	case work.Defragment != nil:
 		return nil, a.defragment(ctx, *work.Defragment)
+	case work.PlainProxy != nil:
+		return nil, servePlain(ctx, *work.PlainProxy)
 	case work.RaiseRevision != 0:
 		return nil, a.raiseSurvivor(work.RaiseRevision)
 	default:

@@ -120,7 +120,9 @@ func (l launch) catchUp(ctx context.Context, peers string) error {
 	defer stop()
 
 	// Out of the hook's sight, this run cannot be promoted just before it stops.
-	args := slices.Clone(l.command[1:])
+	// Its log must have the usual level and form, whatever the user has chosen.
+	args := append(slices.Clone(l.command[1:]), "--log-level=info")
+	args = slices.DeleteFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--log-format=") })
 	for i, arg := range args {
 		if strings.HasPrefix(arg, "--listen-client-urls=") {
 			args[i] = strings.Replace(arg, "0.0.0.0", "127.0.0.1", 1)
@@ -128,7 +130,7 @@ func (l launch) catchUp(ctx context.Context, peers string) error {
 	}
 	etcd := exec.CommandContext(ctx, l.command[0], args...)
 	etcd.Env = append(os.Environ(), task.PeersVariable+"="+peers,
-		"HTTP_PROXY=http://"+proxy, "HTTPS_PROXY=http://"+proxy, "NO_PROXY=", "no_proxy=")
+		"HTTP_PROXY=http://"+proxy, "HTTPS_PROXY=http://"+proxy, "NO_PROXY=", "no_proxy=", "ETCD_LOG_FORMAT=")
 	output, err := etcd.StderrPipe()
 	if err != nil {
 		return err

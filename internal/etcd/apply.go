@@ -14,8 +14,6 @@ import (
 // changeTimeout bounds a change: etcd drops one that overlaps another, and never says so.
 const changeTimeout = 3 * time.Second
 
-const root = "root"
-
 // Apply makes a change through via, which must have answered in a view of the same target.
 // It must be the leader, except for AddLearner, Readdress and Remove.
 func (c *Client) Apply(ctx context.Context, target Target, via Endpoint, change Change) error {
@@ -65,12 +63,8 @@ func apply(ctx context.Context, conn grpc.ClientConnInterface, change Change) (e
 			Action: pb.AlarmRequest_DEACTIVATE, MemberID: uint64(change.Alarm.Member),
 			Alarm: pb.AlarmType(pb.AlarmType_value[string(change.Alarm.Kind)]),
 		})
-	case EnableAuth:
-		err = enableAuth(ctx, pb.NewAuthClient(conn), change.Password)
-	case DisableAuth:
-		_, err = pb.NewAuthClient(conn).AuthDisable(ctx, &pb.AuthDisableRequest{})
 	default:
-		err = fmt.Errorf("unknown change %q", change.Kind)
+		err = applyAuth(ctx, pb.NewAuthClient(conn), change)
 	}
 	return err
 }
@@ -93,29 +87,6 @@ func readdress(ctx context.Context, cluster pb.ClusterClient, change Change) err
 		return err
 	}
 	return addLearner(ctx, cluster, change.PeerURL)
-}
-
-// enableAuth leaves a password that is already right alone, since setting it revokes root's tokens.
-func enableAuth(ctx context.Context, auth pb.AuthClient, password string) error {
-	if _, err := auth.Authenticate(ctx, &pb.AuthenticateRequest{Name: root, Password: password}); err == nil {
-		return nil
-	}
-	_, err := auth.UserAdd(ctx, &pb.AuthUserAddRequest{Name: root, Password: password})
-	if errors.Is(rpctypes.Error(err), rpctypes.ErrUserAlreadyExist) {
-		_, err = auth.UserChangePassword(ctx, &pb.AuthUserChangePasswordRequest{Name: root, Password: password})
-	}
-	if err != nil {
-		return err
-	}
-	_, err = auth.RoleAdd(ctx, &pb.AuthRoleAddRequest{Name: root})
-	if unless(err, rpctypes.ErrRoleAlreadyExist) != nil {
-		return err
-	}
-	if _, err := auth.UserGrantRole(ctx, &pb.AuthUserGrantRoleRequest{User: root, Role: root}); err != nil {
-		return err
-	}
-	_, err = auth.AuthEnable(ctx, &pb.AuthEnableRequest{})
-	return err
 }
 
 // unless drops the error that says the work was already done.

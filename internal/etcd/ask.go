@@ -52,7 +52,8 @@ func ask(ctx context.Context, endpoint Endpoint, link *link) answer {
 			return pb.NewKVClient(link).Range(ctx, &pb.RangeRequest{Key: []byte{0}, CountOnly: true})
 		})()
 		// etcd checks permissions and alarms only once the read has been agreed on.
-		a.serves = err == nil || denied(err) || status.Code(err) == codes.DataLoss
+		usersChanged := errors.Is(rpctypes.Error(err), rpctypes.ErrAuthOldRevision)
+		a.serves = err == nil || denied(err) || usersChanged || status.Code(err) == codes.DataLoss
 	}
 	a.metrics, _ = metrics()
 	return a

@@ -47,6 +47,12 @@ func (c *cluster) apply(via *etcdtest.Member, change etcd.Change) {
 	})
 }
 
+func (c *cluster) enableAuth(via *etcdtest.Member) {
+	c.apply(via, etcd.Change{Kind: etcd.AddUser, User: "root", Password: "secret"})
+	c.apply(via, etcd.Change{Kind: etcd.GrantRole, User: "root", Role: "root"})
+	c.apply(via, etcd.Change{Kind: etcd.EnableAuth})
+}
+
 func hasQuorum(view etcd.View) bool { return view.Quorum }
 
 // pair grows a cluster of one by a voter.
@@ -135,7 +141,7 @@ func TestTellsAuthFromSilence(t *testing.T) {
 	t.Parallel()
 	a := etcdtest.New(t, "a").Start(t)
 	c := clusterOf(t, a)
-	c.apply(a, etcd.Change{Kind: etcd.EnableAuth, Password: "secret"})
+	c.enableAuth(a)
 	c.await("to be denied", func(v etcd.View) bool { return v.Denied && !v.Quorum })
 }
 
@@ -203,14 +209,7 @@ func TestTLSAndAuth(t *testing.T) {
 	c.target.TLS, _ = a.Secure(t)
 	a.Start(t)
 	store := a.Server.AuthStore()
-	for _, password := range []string{"first", "second"} {
-		c.apply(a, etcd.Change{Kind: etcd.EnableAuth, Password: password})
-		revision, err := store.CheckPassword("root", password)
-		if c.apply(a, etcd.Change{Kind: etcd.EnableAuth, Password: password}); err != nil ||
-			store.Revision() != revision {
-			t.Errorf("setting %q twice: %v, and auth revisions %d and %d", password, err, revision, store.Revision())
-		}
-	}
+	c.enableAuth(a)
 	c.await("quorum with auth", hasQuorum)
 	if c.apply(a, etcd.Change{Kind: etcd.DisableAuth}); store.IsAuthEnabled() {
 		t.Error("auth is still on")

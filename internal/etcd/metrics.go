@@ -18,6 +18,8 @@ type Metrics struct {
 	Revision int64 `json:"revision,omitempty"`
 	// Compacted is the revision before which history is gone.
 	Compacted int64 `json:"compacted,omitempty"`
+	// AuthRevision is that of its users and roles. Any other way to learn it is a raft write.
+	AuthRevision int64 `json:"authRevision,omitempty"`
 	// Peers are the members that this one believes it is connected to.
 	Peers []ID `json:"peers,omitempty"`
 	// Snapshots is how many it is streaming to clients.
@@ -82,6 +84,8 @@ func (m *Metrics) read(line []byte) {
 		m.Revision = value()
 	case "etcd_debugging_mvcc_compact_revision":
 		m.Compacted = max(value(), 0)
+	case "etcd_debugging_auth_revision":
+		m.AuthRevision = value()
 	case "etcd_network_active_peers":
 		if peer, err := strconv.ParseUint(label("Remote"), 16, 64); err == nil && value() > 0 {
 			m.Peers = append(m.Peers, ID(peer))

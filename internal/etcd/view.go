@@ -93,7 +93,7 @@ const (
 	Corrupt AlarmKind = "CORRUPT"
 )
 
-// Change is one call that changes a cluster. Repeating it is harmless, and it may take effect although it fails.
+// Change is one call that changes a cluster. Repeating it does no harm, and it may take effect although it fails.
 type Change struct {
 	Kind ChangeKind
 	// Each kind reads the fields that it needs. Recount needs any one member's ID and PeerURL.
@@ -102,7 +102,11 @@ type Change struct {
 	Version  Version
 	Revision int64
 	Alarm    Alarm
-	Password string
+
+	User, Role, Password string
+	// Random says that the password is too long and random to be guessed, so that its hash need not be slow.
+	Random     bool
+	Permission Permission
 }
 
 // ChangeKind says which call.
@@ -120,8 +124,6 @@ const (
 	Compact         ChangeKind = "Compact"
 	Recount         ChangeKind = "Recount"
 	Disarm          ChangeKind = "Disarm"
-	EnableAuth      ChangeKind = "EnableAuth"
-	DisableAuth     ChangeKind = "DisableAuth"
 )
 
 // ErrTooSoon is etcd's answer to a membership change until enough voters have been connected for five seconds.

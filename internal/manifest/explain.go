@@ -21,7 +21,7 @@ func explain(err *field.Error) string {
 		return fmt.Sprintf("%s: must be text, but YAML reads it as %s; put it in quotes", path, err.BadValue)
 	case err.Type == field.ErrorTypeRequired:
 		return path + ": is required"
-	case err.Type == field.ErrorTypeNotSupported:
+	case err.Type == field.ErrorTypeNotSupported, err.Type == field.ErrorTypeDuplicate:
 		return err.Error()
 	}
 	detail := strings.TrimPrefix(err.Detail, path+" in body ")

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
@@ -64,6 +65,7 @@ func (s *Schema) Admit(object, old map[string]any) []string {
 	defaulting.Default(object, s.Structural)
 
 	errs := validation.ValidateCustomResource(nil, object, s.openAPI)
+	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, s.Structural, object)...)
 	if invalidMeta != nil {
 		errs = append(errs, invalidMeta)
 	}

@@ -108,6 +108,37 @@ func TestTheCRDsRules(t *testing.T) {
 		},
 		{"", spec("imageRepository: 'etcd:v3.6.17'"), "no tag or digest"},
 		{"", spec("imageRepository: 'localhost:5000/etcd'"), ""},
+		{"", spec("image: 'localhost:5000/etcd:3.6.17-0'"), ""},
+		{"", spec("image: 'example.com/etcd@sha256:" + strings.Repeat("a", 64) + "'"), ""},
+		{"", spec("image: 'localhost:5000/etcd'"), "a tag or a digest"},
+		{"", spec("image: 'etcd:a', imageRepository: etcd"), "either image or imageRepository"},
+		{"", spec("options: {extraArgs: {grpc-keepalive-timeout: 10s, peer-crl-file: /a}}"), ""},
+		{"", spec("options: {extraArgs: {force-new-cluster: 'true'}}"),
+			"the flag force-new-cluster belongs to the hook"},
+		{"", spec("options: {extraArgs: {--metrics: basic}}"), "--metrics is no name of a flag"},
+		{"", spec("options: {extraArgs: {'metrics=basic --name': a}}"), "is no name of a flag"},
+		{"", spec("options: {watchProgressNotifyInterval: 50ms}"), "at least 100ms"},
+		{"", spec("options: {tlsMinVersion: TLS1.3, cipherSuites: [TLS_A]}"), "cannot be combined"},
+		{"", spec("auth: {enabled: true, users: [{name: a.b, access: [{prefix: '', mode: Read}]}]}"), ""},
+		{"", spec("auth: {users: [{name: a}]}"), "users needs enabled"},
+		{"", spec("auth: {plainTextClients: true}"), "plainTextClients needs enabled"},
+		{"", spec("auth: {enabled: true, users: [{name: root}]}"), "root is the hook's own user"},
+		{"", spec("auth: {enabled: true, users: [{name: a}, {name: a}]}"), "Duplicate"},
+		{"", spec("auth: {enabled: true, users: [{name: a, passwordSecretRef: {name: b}}]}"), "needs login: Password"},
+		{"", spec("auth: {enabled: true, users: [{name: a, access: [{mode: Read}]}]}"), "exactly one of key and prefix"},
+		{"", spec("clientService: {type: NodePort, nodePort: 30000, advertise: 'https://[::1]:30000'}"), ""},
+		{"", spec("clientService: {advertise: 'https://a:1,http://b:2'}"), "must be https://HOST:PORT"},
+		{"", spec("clientService: {advertise: 'https://a:65536'}"), "must be https://HOST:PORT"},
+		{"", spec("clientService: {type: NodePort}, tls: {disabled: true}"), "need TLS"},
+		{"", spec("clientService: {nodePort: 30000}"), "nodePort needs type"},
+		{"", spec("clientService: {type: LoadBalancer, loadBalancerSourceRanges: [a]}"), "must be a range"},
+		{
+			spec("clientService: {type: LoadBalancer}"),
+			spec("clientService: {type: LoadBalancer, loadBalancerClass: a}"),
+			"cannot change on a LoadBalancer",
+		},
+		{"", spec("additionalMetadata: {pods: {labels: {a: '{etcdhook.member}.x'}}}"), ""},
+		{"", spec("podTemplate: {metadata: {}}"), "spec.podTemplate.metadata: unknown field"},
 		{
 			"", spec("tls: {disabled: true}, auth: {enabled: true, rootCredentialsSecretRef: {name: a}}"),
 			"auth needs TLS",
@@ -181,5 +212,16 @@ func TestTheAPIServerAcceptsTheCRDs(t *testing.T) {
 			crdvalidation.ValidateCustomResourceDefinition(t.Context(), &crd).ToAggregate()); err != nil {
 			t.Errorf("%s: %v", resource, err)
 		}
+	}
+}
+
+func TestTheCRDRefusesTheFlagsThatTheHookOwns(t *testing.T) {
+	crd, err := LoadSchema("etcdclusters")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rules := crd.Structural.Properties["spec"].Properties["options"].Properties["extraArgs"].XValidations
+	if want := "'" + v1alpha1.OwnedFlags.String() + "'"; !strings.Contains(rules[len(rules)-1].Rule, want) {
+		t.Errorf("want %s in %s", want, rules[len(rules)-1].Rule)
 	}
 }

@@ -25,6 +25,8 @@ const (
 	SnapshotsDir = "/snapshots"
 	VolumeDir    = "/var/lib/etcd"
 	RootTLSDir   = "/etc/etcd/root"
+	ServerTLSDir = "/etc/etcd/server"
+	TokenDir     = "/etc/etcd/token"
 	PeerTLSDir   = "/etc/etcd/peer"
 	AddressesDir = "/etc/etcd/addresses"
 )
@@ -63,6 +65,7 @@ type Task struct {
 	Install      bool        `json:"install,omitempty"`
 	CopyLauncher bool        `json:"copyLauncher,omitempty"`
 	Defragment   *Defragment `json:"defragment,omitempty"`
+	PlainProxy   *PlainProxy `json:"plainProxy,omitempty"`
 	// RaiseRevision moves a stopped member's revision up to this one, unless it is there already.
 	RaiseRevision int64 `json:"raiseRevision,omitempty"`
 }
@@ -95,4 +98,16 @@ type Defragment struct {
 	Endpoint string `json:"endpoint"`
 	// EvenLeader is for a cluster of one that takes no writes anyway.
 	EvenLeader bool `json:"evenLeader,omitempty"`
+}
+
+// PlainProxy serves clients that have a password and no certificate, beside one member.
+type PlainProxy struct {
+	// Listen is its own address, and Etcd that of the member's client port.
+	Listen string `json:"listen"`
+	Etcd   string `json:"etcd"`
+	// CertFile and KeyFile open that port, and name no user.
+	CertFile string `json:"certFile"`
+	KeyFile  string `json:"keyFile"`
+	// TokenKeyFile has the key with which members sign login tokens.
+	TokenKeyFile string `json:"tokenKeyFile"`
 }

@@ -1,6 +1,7 @@
 package certs
 
 import (
+	"net/url"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -31,10 +32,11 @@ type identity struct {
 }
 
 func identitiesOf(cluster *v1alpha1.EtcdCluster) []identity {
-	return identitiesFor(naming.Of(cluster), cluster.Spec.TLS, cluster.Spec.Auth.Enabled)
+	exposure := Exposure{cluster.Spec.ClientService.Advertise, cluster.Status.LoadBalancerAddresses}
+	return identitiesFor(naming.Of(cluster), cluster.Spec.TLS, cluster.Spec.Auth.Enabled, exposure)
 }
 
-func identitiesFor(names naming.Names, spec v1alpha1.TLS, auth bool) []identity {
+func identitiesFor(names naming.Names, spec v1alpha1.TLS, auth bool, exposure Exposure) []identity {
 	if spec.Disabled {
 		return nil
 	}
@@ -61,7 +63,10 @@ func identitiesFor(names naming.Names, spec v1alpha1.TLS, auth bool) []identity 
 
 	extra, _ := extraHosts(spec)
 	needed := append(names.ServerHosts(), extra...)
-	hosts := slices.Concat(needed, names.ShortHosts())
+	if advertised, err := url.Parse(exposure.Advertised); err == nil && pki.ValidHost(advertised.Hostname()) {
+		needed = append(needed, advertised.Hostname())
+	}
+	hosts := slices.Concat(needed, names.ShortHosts(), exposure.LoadBalancer)
 	slices.Sort(hosts)
 	server := in(naming.ServerSecret, naming.RootSecret,
 		pki.Profile{Hosts: slices.Compact(hosts), Server: true}, pki.Profile{Hosts: needed, Server: true})
@@ -74,7 +79,8 @@ func identitiesFor(names naming.Names, spec v1alpha1.TLS, auth bool) []identity 
 	// With no common name, a certificate is no user to etcd, and the JSON gateway accepts it.
 	// With no host, it opens no peer port.
 	anonymous := pki.Profile{Client: true}
-	root := in(naming.RootSecret, naming.ServerSecret, pki.Profile{CommonName: "root", Client: true}, anonymous)
+	root := in(naming.RootSecret, naming.ServerSecret,
+		pki.Profile{CommonName: v1alpha1.RootUser, Client: true}, anonymous)
 	if auth {
 		root.needs = root.profile
 	}

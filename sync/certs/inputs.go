@@ -16,6 +16,11 @@ type Inputs struct {
 	Names naming.Names
 	TLS   v1alpha1.TLS
 	Auth  bool
+	// PlainClients says that the members have the proxy for clients without TLS.
+	PlainClients bool
+	Exposure     Exposure
+	// Users are the declared users that have a Secret, or may get one.
+	Users []User
 	// CertManager says that the controller for cert-manager's Certificates is installed.
 	CertManager bool
 	// RotateCA and DropCA have the fingerprints that the user's requests name.
@@ -31,6 +36,23 @@ type Inputs struct {
 	Sources map[string]Data
 	// Trusts has what each member's Pod was started with.
 	Trusts []record.Trust
+}
+
+// Exposure has the names by which clients reach the cluster from outside.
+type Exposure struct {
+	// Advertised is the URL that members give out. A user's own certificate must have its host too.
+	Advertised string
+	// LoadBalancer has that one's addresses, which nobody can know beforehand.
+	LoadBalancer []string
+}
+
+// User is a declared user.
+type User struct {
+	Name string
+	// ByPassword says that its certificate only opens the connection.
+	ByPassword bool
+	// Data is the contents of its Secret, or nil.
+	Data Data
 }
 
 // Data is the contents of a Secret.
@@ -75,7 +97,7 @@ func (c *Cache) Plan(in Inputs, now time.Time) (Result, error) {
 		return c.result, nil
 	}
 	result, err := Plan(in, now)
-	if err == nil && len(result.Writes) == 0 && len(result.Problems) == 0 {
+	if err == nil && len(result.Writes) == 0 && !result.writesForUsers() && len(result.Problems) == 0 {
 		*c = Cache{key, now.Add(10 * time.Minute), result}
 	}
 	return result, err

@@ -54,7 +54,7 @@ func Plan(in Inputs, now time.Time) (Result, error) {
 		p.bundles[secret.Role] = pki.ParseBundle(in.Secrets[secret.Role].Data[naming.CAKey])
 		p.known = p.known.With(p.bundles[secret.Role])
 	}
-	identities := identitiesFor(in.Names, in.TLS, in.Auth)
+	identities := identitiesFor(in.Names, in.TLS, in.Auth, in.Exposure)
 	if _, invalid := extraHosts(in.TLS); len(invalid) > 0 {
 		p.complain("spec.tls.extraSANs has %q, which no certificate can be valid for, so it is left out. Correct it.",
 			invalid[0])
@@ -69,12 +69,15 @@ func Plan(in Inputs, now time.Time) (Result, error) {
 	}
 	leaves := make([]leaf, len(identities))
 	for i, id := range identities {
-		if leaves[i], err = p.resolve(id, ca); err != nil {
+		if leaves[i], err = p.resolve(id, p.Secrets[id.role].Data, ca); err != nil {
 			return Result{}, err
 		}
 	}
 	for _, secret := range naming.Secrets {
 		p.planSecret(secret.Role, leaves)
+	}
+	if err := p.planUsers(leaves, ca); err != nil {
+		return Result{}, err
 	}
 	p.askForDrop()
 	p.planTokenKey()
@@ -105,8 +108,8 @@ func (p *planner) report(next *message.Problem) {
 	}
 }
 
-func (p *planner) resolve(id identity, ca *pki.Authority) (leaf, error) {
-	secret, l := p.Secrets[id.role].Data, leaf{identity: id}
+func (p *planner) resolve(id identity, secret Data, ca *pki.Authority) (leaf, error) {
+	l := leaf{identity: id}
 	// A damaged one is replaced like a missing one.
 	l.installed, _ = pki.ParsePair(secret[id.certKey], secret[id.keyKey])
 	var err error
@@ -188,17 +191,23 @@ func (p *planner) accepted(l leaf) bool {
 	return l.verifier == naming.RootSecret || !slices.ContainsFunc(p.Trusts, rejects)
 }
 
+// choose returns the certificate to install now, or nil if there is none.
+func (p *planner) choose(l leaf) *pki.Pair {
+	differs := l.wanted != nil && l.wanted != l.installed
+	unusable := l.installed == nil || p.now.After(l.installed.Leaf().NotAfter)
+	if differs && (unusable || !p.awaitsApplications(l) && p.accepted(l)) {
+		return l.wanted
+	}
+	return l.installed
+}
+
 func (p *planner) planSecret(role naming.SecretRole, leaves []leaf) {
 	contents := map[string]string{}
 	for _, l := range leaves {
 		if l.role != role {
 			continue
 		}
-		pair := l.installed
-		differs, unusable := l.wanted != nil && l.wanted != pair, pair == nil || p.now.After(pair.Leaf().NotAfter)
-		if differs && (unusable || !p.awaitsApplications(l) && p.accepted(l)) {
-			pair = l.wanted
-		}
+		pair := p.choose(l)
 		if pair == nil {
 			return
 		}

@@ -19,6 +19,11 @@ type Result struct {
 	// Kept lists the Secrets that stay as they are, and Writes has the new contents of the others.
 	Kept   []naming.SecretRole
 	Writes map[naming.SecretRole]map[string]string
+	// Users has, by user, the keys of its Secret that must change.
+	// It lacks a user whose certificate cannot be issued yet.
+	Users map[string]map[string]string
+	// ForeignClientCA says that users get no certificate, because the members would not admit it.
+	ForeignClientCA bool
 
 	// Ready says that a new Pod would find what it mounts. It would start with this Trust.
 	Ready bool
@@ -91,11 +96,16 @@ func (p *planner) summarise(leaves []leaf) {
 		if l.certKey == corev1.TLSCertKey {
 			r.Expiry[l.role] = l.installed.Leaf().NotAfter
 		}
+		name := l.installed.Leaf().Subject.CommonName
+		if p.PlainClients && l.certKey == naming.GatewayCertKey && name != "" {
+			p.complain("Clients without TLS cannot use the JSON gateway, which refuses the common name %q of the "+
+				"server's certificate. Issue it without one.", name)
+		}
 		mounted = append(mounted, l.installed.Leaf().Raw...)
 		switch l.role {
 		case naming.RootSecret:
 			r.rootCAs = p.known.Vouching(l.installed).Fingerprints()
-			r.HookIsRoot = l.installed.Leaf().Subject.CommonName == "root"
+			r.HookIsRoot = name == v1alpha1.RootUser
 		case naming.PeerSecret:
 			r.peerCAs = p.known.Vouching(l.installed).Fingerprints()
 		default:

@@ -9,6 +9,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/metadata"
 	"github.com/etcd-hook/etcd-hook/children/naming"
+	"github.com/etcd-hook/etcd-hook/children/pod"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync/message"
 	"github.com/etcd-hook/etcd-hook/sync/state"
@@ -59,6 +60,22 @@ func whyUnhealthy(s *state.State, m *state.Member) string {
 	default:
 		return cmp.Or(m.Trouble, "it is starting")
 	}
+}
+
+// Sidecars has a sentence for each member whose Pod is not Ready because of another container than etcd's.
+func Sidecars(s *state.State) string {
+	var sentences []string
+	for _, m := range s.Members.Where((*state.Member).AwaitsSidecar) {
+		unready := "container " + message.List(m.Pod.Status.UnreadyBesides(pod.EtcdContainer)) + " is not ready"
+		sentences = append(sentences, m.Name+" gets no clients: "+cmp.Or(m.Trouble, unready)+".")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// TemplateFaults says what is wrong with spec.podTemplate.
+func TemplateFaults(s *state.State) string {
+	return "No running member gets a new Pod until you correct spec.podTemplate: " +
+		message.Clip(strings.Join(s.TemplateFaults, "; ")) + "."
 }
 
 // SilentNodes says how to be rid of those members' Pods that are on silent nodes, or returns "".

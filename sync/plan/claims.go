@@ -109,6 +109,7 @@ func ClaimRecord(s *state.State, m *state.Member) record.Claim {
 		Data:      record.Data{Started: true, MemberID: cmp.Or(m.ClaimRecord.MemberID, m.ID)},
 		ClusterID: cmp.Or(m.ClaimRecord.ClusterID, s.ClusterID),
 		Version:   m.Ran.String(),
+		Image:     m.RanImage,
 		Stranded:  !m.Healthy && (m.ClaimRecord.Stranded || m.Voter && m.ToBeReplaced() && !m.StrandedSince.IsZero()),
 	}
 }

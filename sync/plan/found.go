@@ -26,6 +26,7 @@ import (
 //
 // The client Service leads nowhere until status shows the first quorum and no Pod says "new" any more.
 // So whatever happens while the hook is away, no write that came through it can be lost to a second founding.
+// With spec.auth, it also waits until auth is on.
 
 func awaitAdoption(s *state.State) *Step {
 	if !s.AwaitsAdoption {
@@ -64,6 +65,8 @@ func found(s *state.State) *Step {
 		return wait("Founding", "Waiting for certificates. If this lasts, see the Degraded condition.")
 	case s.RootLogin.Fault != "":
 		return wait("Founding", "Waiting for root's password. %s", s.RootLogin.Fault)
+	case len(s.TemplateFaults) > 0:
+		return holdTemplate(s)
 	case s.Phase == state.Restoring && s.Restore.Phase != tasks.Succeeded:
 		return restore(s)
 	default:
@@ -117,7 +120,8 @@ func ClosedToClients(s *state.State) bool {
 		return false
 	}
 	canFound := func(m *state.Member) bool { return m.Live() && m.PodRecord.InitialCluster.State == task.StateNew }
-	return !s.FormationRecorded() || s.Members.Any(canFound)
+	awaitsAuth := s.Spec.Auth.Enabled && !s.AuthIsOn()
+	return !s.FormationRecorded() || s.Members.Any(canFound) || awaitsAuth
 }
 
 // initialCluster decides what a member does if it finds its volume empty. Whenever in doubt, it exits.

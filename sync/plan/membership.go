@@ -58,6 +58,9 @@ func remove(s *state.State, m *state.Member, reason, why string) *Step {
 			m.Name, why, describe.Obstacles(s))
 	case m.Ready() && !anotherIsReady(s, m):
 		return wait(reason, "%s is to be removed (%s), once another Pod is Ready to take its clients.", m.Name, why)
+	case m.Ready() && why == m.RecreateReason && s.Members.Any((*state.Member).AwaitsSidecar): // A roll in memory.
+		return wait(reason, "%s is to be removed (%s), once the others are ready. %s",
+			m.Name, why, describe.Sidecars(s))
 	case !counted(s, m):
 		return poll(reason, "%s is to be removed (%s), once status has counted it.", m.Name, why)
 	case claimLacksRecord(s, m):

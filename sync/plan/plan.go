@@ -7,7 +7,7 @@ package plan
 import (
 	"cmp"
 
-	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/sync/describe"
 	"github.com/etcd-hook/etcd-hook/sync/state"
 )
@@ -31,7 +31,6 @@ var rules = []rule{
 	disarm,
 	deposeStalled,
 	removeDead,
-	configureAuth,
 	reconnect,
 	settleLearners,
 	finishDowngrade,
@@ -44,13 +43,16 @@ var rules = []rule{
 	roll,
 	defragment,
 	awaitExpansion,
+	awaitExposure,
+	awaitSidecars,
 	awaitLinks,
 	holdForSpace,
 	holdVersion,
+	holdTemplate,
 }
 
 // Next picks the one step to take now: that of the first rule which has one.
-// Metadata, Secrets, snapshots and the return of a deleted Pod need no step, because every answer declares them.
+// Metadata, Secrets, users, snapshots and the return of a deleted Pod need no step: every answer sees to them.
 // Nor does compaction, which disturbs no member.
 func Next(s *state.State) *Step {
 	step := firstStep(s)
@@ -116,14 +118,28 @@ func awaitMembers(s *state.State) *Step {
 	return wait("WaitingForMembers", "Waiting for every member to be healthy. %s", describe.Unhealthy(s))
 }
 
-// configureAuth leaves auth alone if it came with a snapshot, or if someone turned it on by hand.
-func configureAuth(s *state.State) *Step {
-	switch root := s.RootLogin; {
-	case root.Version != "" && s.Status.RootCredentials != root.Version:
-		return call(etcd.Change{Kind: etcd.EnableAuth, Password: root.Password}, "ConfiguringAuth",
-			"Requiring users, with root's password from Secret %s.", root.SecretName)
-	case !s.Spec.Auth.Enabled && s.Status.RootCredentials != "":
-		return call(etcd.Change{Kind: etcd.DisableAuth}, "ConfiguringAuth", "Turning auth off.")
+// awaitSidecars only reports. Until they are ready, the member gets no clients.
+func awaitSidecars(s *state.State) *Step {
+	if !s.Members.Any((*state.Member).AwaitsSidecar) {
+		return nil
 	}
-	return nil
+	return wait("WaitingForMembers", "%s", describe.Sidecars(s))
+}
+
+// awaitExposure only reports. Every answer asks for these settings, and the hook is not told if they are refused.
+func awaitExposure(s *state.State) *Step {
+	service := s.Children.Services[s.ClientService()]
+	if service == nil || children.IsExposedAs(service, s.Spec.ClientService) {
+		return nil
+	}
+	return wait("Exposing", "Waiting for Service %s to be as spec.clientService says. Its annotations must land "+
+		"first: see the MetadataApplied condition. Or another Service may have its node port. %s",
+		s.ClientService(), describe.SeeEvents(s))
+}
+
+func holdTemplate(s *state.State) *Step {
+	if len(s.TemplateFaults) == 0 {
+		return nil
+	}
+	return rest("InvalidPodTemplate", "%s", describe.TemplateFaults(s))
 }

@@ -75,12 +75,12 @@ func mayStart(s *state.State, m *state.Member) bool {
 
 // MemberPod says what a member's Pod is to be after the step. image is the hook's own.
 func MemberPod(s *state.State, m *state.Member, step *Step, image string) children.MemberPod {
-	version := m.PodVersion
+	version, etcdImage := m.PodVersion, m.PodRecord.Image
 	if step.Action == (ChangeImage{m.Name}) || version == (etcd.Version{}) {
-		version = m.WantedVersion
+		version, etcdImage = m.WantedVersion, nextImage(m)
 	}
 	facts := record.Pod{
-		Created: m.PodRecord.Created, Version: version.String(),
+		Created: m.PodRecord.Created, Version: version.String(), Image: etcdImage, Flags: m.PodRecord.Flags,
 		InitialCluster: initialCluster(s, m), Launch: launchRecord(s, m), Certificates: s.Certificates.Mounted,
 	}
 	if m.Started && !m.Unverified {
@@ -99,13 +99,28 @@ func MemberPod(s *state.State, m *state.Member, step *Step, image string) childr
 	}
 	facts.Created = record.Creation{
 		Inputs: s.Inputs, Trust: s.Certificates.Trust, TokenKey: s.Certificates.TokenKey,
-		Quota: budget.Quota, QuotaKept: m.KeepsQuota, Rebuild: rebuildID(s),
+		Quota: budget.Quota, QuotaKept: m.KeepsQuota, Rebuild: rebuildID(s), RestartedFor: s.Restart.Digest,
+		PlainProxy: s.Spec.Auth.PlainTextClients && s.Certificates.TokenKey != "",
 	}
 	return children.MemberPod{Name: m.Name, Voter: m.Voter, Record: facts, New: pod.Member{
-		Name: m.Name, Version: facts.Version, Budget: budget, Leaving: leaving(s, m),
-		SignsTokens: facts.Created.TokenKey != "", Rebuild: facts.Created.Rebuild != "",
+		Name: m.Name, Version: facts.Version, Image: etcdImage.Name, Budget: budget, Leaving: leaving(s, m),
+		SignsTokens: facts.Created.TokenKey != "", PlainProxy: facts.Created.PlainProxy,
+		Rebuild:   facts.Created.Rebuild != "",
 		HookImage: image, Launcher: facts.Launch.Program != "", RaiseRevision: revisionToRaise(s, m),
 	}}
+}
+
+// nextImage is the record of the image that a member is given now.
+func nextImage(m *state.Member) record.Image {
+	container := m.Container()
+	switch hasRun := container.State.Running != nil || container.Exit() != nil; {
+	case m.WantedImage == m.PodRecord.Image.Name:
+		return m.PodRecord.Image
+	case m.WantedImage != "" && hasRun:
+		return record.Image{Name: m.WantedImage, FromRestart: container.RestartCount + 1}
+	default:
+		return record.Image{Name: m.WantedImage}
+	}
 }
 
 // KeepsRestorePod says whether the restore's Pod is in the answer. It goes once status shows its success.

@@ -29,6 +29,8 @@ type Activity struct {
 	Traffic         Traffic
 	// NextBackup is zero without a schedule.
 	NextBackup time.Time
+	// UsersAfter is how soon the work on users goes on. It is zero if there is none.
+	UsersAfter time.Duration
 }
 
 // ResyncAfter says when to be asked again if nothing happens in Kubernetes.
@@ -45,6 +47,9 @@ func ResyncAfter(s *state.State, outcome Outcome, activity Activity) time.Durati
 	wait = min(wait, spaceCheckAfter(s, busy))
 	if !activity.NextBackup.IsZero() {
 		wait = min(wait, max(activity.NextBackup.Sub(s.Now), pollEtcd))
+	}
+	if activity.UsersAfter > 0 {
+		wait = min(wait, activity.UsersAfter)
 	}
 	return wait.Round(time.Millisecond)
 }

@@ -88,14 +88,16 @@ func roll(s *state.State) *Step {
 	if len(outdated) == 0 || whyRollHeld(s) != "" {
 		return nil
 	}
-	next := cmp.Or(outdated.Last(func(m *state.Member) bool { return m != s.Leader }), outdated[0])
+	next := cmp.Or(outdated.First((*state.Member).AwaitsSidecar),
+		outdated.Last(func(m *state.Member) bool { return m != s.Leader }), outdated[0])
 	why, voters := whyOutdated(next), len(s.Voters)
 	// Another's mark is cleared by this answer, as it does not repeat it.
-	othersServe := s.Links.ConnectedVoters(next) == voters-1 && anotherIsReady(s, next)
+	othersTakeClients := anotherIsReady(s, next) && !s.Members.Any((*state.Member).AwaitsSidecar)
+	othersServe := s.Links.ConnectedVoters(next) == voters-1 && (othersTakeClients || next.AwaitsSidecar())
 	switch {
 	case voters < minToRestart || !othersServe || next.Defragmenting:
-		return wait("Rolling", "%s is to be restarted (%s), once the others are at rest and ready. %s",
-			next.Name, why, describe.Links(s))
+		return wait("Rolling", "%s is to be restarted (%s), once the others are at rest and ready. %s %s",
+			next.Name, why, describe.Links(s), describe.Sidecars(s))
 	case next == s.Leader:
 		return moveLeader(s, "Rolling", why)
 	default:

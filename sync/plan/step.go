@@ -104,12 +104,6 @@ type Outcome struct {
 	CompactedTo int64
 }
 
-// Made reports whether this kind of change was made.
-func (o Outcome) Made(kind etcd.ChangeKind) bool {
-	call, isCall := o.Action.(Call)
-	return o.Done && isCall && call.Kind == kind
-}
-
 // Text is the step's message, and what etcd said to its Call.
 func (o Outcome) Text() string {
 	switch {

@@ -4,6 +4,7 @@ package pods
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -91,6 +92,9 @@ func Trouble(pod *children.Pod, containers ...string) string {
 // maxExitMessage has room for the list of clusters that a restore may ask the user to choose from.
 const maxExitMessage = 2000
 
+// flagRefusal matches what Go's flag package says of a command line.
+var flagRefusal = regexp.MustCompile(`(?m)^(flag provided but not defined:|invalid (boolean )?value ".*" for) .*$`)
+
 // DescribeExit quotes the last line that a container wrote.
 func DescribeExit(container string, exit *children.ContainerEvent) string {
 	if exit.Reason == "OOMKilled" {
@@ -98,6 +102,9 @@ func DescribeExit(container string, exit *children.ContainerEvent) string {
 	}
 	lines := strings.Split(strings.TrimSpace(exit.Message), "\n")
 	last := lines[len(lines)-1]
+	if refusal := flagRefusal.FindString(exit.Message); refusal != "" { // The usage follows it.
+		last = refusal + " (check spec.options, and that the image runs spec.version)"
+	}
 	var logged struct {
 		Message string `json:"msg"`
 		Error   string `json:"error"`

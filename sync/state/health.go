@@ -42,12 +42,7 @@ func identify(s *State, m *Member) {
 	}
 	m.Gone = s.View.Quorum && m.Listed == nil || retired(s, m) || leftEarlier(s, m)
 
-	m.PodVersion = etcd.ParseVersion(m.PodRecord.Version)
-	if m.Report != nil {
-		m.Ran = m.Report.Version
-	} else {
-		m.Ran = etcd.ParseVersion(cmp.Or(m.ClaimRecord.Version, remembered.Version))
-	}
+	identifyVersion(m, remembered.Version)
 	m.MayGetNewClaim = s.Phase == Founding && m.Live() && m.Node() == "" && slices.Contains(s.Status.Founders, m.Name)
 	m.PodHoldsData = s.Spec.InMemory() && m.Started || m.HoldsLastCopy()
 }
@@ -75,8 +70,8 @@ func judgeHealth(s *State, m *Member) {
 	// The liveness probe would see to a process that hangs, but it begins only hours after the start.
 	m.Hung = failingFor(m, s.Now) > pod.LongestPause(m.Quota())
 	if m.Pod != nil {
-		m.Trouble = pods.Trouble(m.Pod, pod.LauncherContainer, pod.RaiseContainer, pod.EtcdContainer) +
-			pods.DescribeBinding(m.Claim, m.Pod)
+		containers := append([]string{pod.EtcdContainer}, m.Pod.Status.UnreadyBesides(pod.EtcdContainer)...)
+		m.Trouble = pods.Trouble(m.Pod, containers...) + pods.DescribeBinding(m.Claim, m.Pod)
 	}
 	m.StrandedSince = pods.NodeSilentSince(m.Pod, s.Now)
 	if m.NodeIsSilent = !m.StrandedSince.IsZero(); m.NodeIsSilent {

@@ -38,6 +38,8 @@ type Member struct {
 	Voter bool
 	// Ran is the version that it last ran, and PodVersion the one that its Pod has now.
 	Ran, PodVersion etcd.Version
+	// RanImage is the spec.image that Ran came from, if any.
+	RanImage string
 	// Gone says that etcd no longer lists it, or that a recovery has left it behind.
 	Gone bool
 	// Reserved says that etcd lists it as a learner, but does not have its peer URL yet.
@@ -87,8 +89,9 @@ type Member struct {
 	Specified space.Budget
 	// KeepsQuota says that the specified quota is lower than the present one, and that the data may not fit it.
 	KeepsQuota bool
-	// WantedVersion is the version that its Pod should have now.
+	// WantedVersion is the version that its Pod should have now, and WantedImage the spec.image for that, if any.
 	WantedVersion etcd.Version
+	WantedImage   string
 	// RecreateReason names a change that only a new Pod can take.
 	RecreateReason string
 	// ReplaceReason says why another member must take its place. A lost member always has one.
@@ -130,6 +133,11 @@ func (m *Member) Node() string {
 
 // FindsNoNode reports whether it is stranded because the scheduler has no place for its Pod.
 func (m *Member) FindsNoNode() bool { return !m.StrandedSince.IsZero() && !m.NodeIsSilent }
+
+// AwaitsSidecar reports whether a container other than etcd's keeps its Pod from being Ready.
+func (m *Member) AwaitsSidecar() bool {
+	return m.Live() && !m.Ready() && len(m.Pod.Status.UnreadyBesides(pod.EtcdContainer)) > 0
+}
 
 // Marked reports whether its Pod is marked as the next to restart.
 func (m *Member) Marked() bool { return m.Live() && m.PodRecord.Restart != "" }

@@ -30,6 +30,7 @@ func judgeNeeds(s *State, m *Member) {
 	m.VolumeSize = volumeSize(s, m)
 	m.Specified = space.For(&s.Spec, m.VolumeSize.Value())
 	m.KeepsQuota, m.WantedVersion = keepsQuota(s, m), wantedVersion(s, m)
+	m.WantedImage = wantedImage(s, m)
 	m.RecreateReason = whyRecreate(s, m)
 	m.ReplaceReason = whyReplace(s, m)
 }
@@ -43,13 +44,25 @@ func hasWrongClass(s *State, m *Member) bool {
 }
 
 func whyRecreate(s *State, m *Member) string {
-	if m.Pod == nil {
+	// A new Pod might lack what the template gave the old one.
+	if awaitsTemplate := len(s.TemplateFaults) > 0 && m.Report != nil; m.Pod == nil || awaitsTemplate {
 		return ""
 	}
 	created := m.PodRecord.Created
-	switch changed := children.ChangedInputs(created.Inputs, s.Inputs); {
+	changed := slices.DeleteFunc(children.ChangedInputs(created.Inputs, s.Inputs), func(field string) bool {
+		imageIsHeld := m.WantedImage != s.Spec.Image // The repository had to leave the spec to make way for it.
+		return field == "podTemplate" && len(s.TemplateFaults) > 0 || field == "imageRepository" && imageIsHeld
+	})
+	switch {
 	case len(changed) > 0:
 		return message.List(changed) + " changed"
+	case m.WantedVersion == m.PodVersion && m.WantedImage != m.PodRecord.Image.Name:
+		// In place, nothing would tell the new process from the old.
+		return "image changed"
+	case s.Restart.Standing && created.RestartedFor != s.Restart.Digest:
+		return "a restart was requested"
+	case created.PlainProxy != s.Spec.Auth.PlainTextClients && (created.PlainProxy || s.Certificates.TokenKey != ""):
+		return "auth.plainTextClients changed"
 	case s.Certificates.Ready && created.Trust != s.Certificates.Trust:
 		return "the trusted CAs changed"
 	case m.Claim != nil && m.Claim.CreationTimestamp.After(m.Pod.CreationTimestamp):

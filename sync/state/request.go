@@ -14,6 +14,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/children/naming"
+	"github.com/etcd-hook/etcd-hook/children/pod"
 	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/sync/certs"
@@ -34,26 +35,50 @@ type Request struct {
 	AwaitsAdoption bool
 	// Inputs is the digest of the user's settings that a new Pod would be created with.
 	Inputs string
+	// TemplateFaults lists what spec.podTemplate may not do.
+	TemplateFaults []string
+	Restart        RestartRequest
+	// LoadBalancer has the addresses of the client Service's load balancer.
+	LoadBalancer []string
 	// Target says where etcd is.
 	Target etcd.Target
 
 	// podRecords has the record of each member's Pod.
-	podRecords map[string]record.Pod
+	podRecords  map[string]record.Pod
+	userSecrets map[string]*children.Secret
+}
+
+// RestartRequest is the annotation that asks for a restart.
+type RestartRequest struct {
+	// Digest is that of its value, or of its last value if it has been removed. A new Pod has met that request.
+	Digest string
+	// Standing says that the annotation is there.
+	Standing bool
+}
+
+func readRestartRequest(cluster *v1alpha1.EtcdCluster) RestartRequest {
+	if value := cluster.Annotations[v1alpha1.RequestRestart]; value != "" {
+		return RestartRequest{Digest: children.Digest([]byte(value)), Standing: true}
+	}
+	return RestartRequest{Digest: cluster.Status.LastRestart}
 }
 
 // Read takes a defaulted cluster. It removes from related the PVCs that no member may use.
 func Read(cluster *v1alpha1.EtcdCluster, observed, related *children.Objects, now time.Time) *Request {
 	r := &Request{
 		EtcdCluster: cluster, Names: naming.Of(cluster), Now: now, Children: observed, Related: related,
-		Previous: readPrevious(cluster, now), Inputs: children.Inputs(cluster.Spec.PodInputs),
+		Previous: readPrevious(cluster, now), Inputs: children.Inputs(&cluster.Spec),
+		Restart:    readRestartRequest(cluster),
 		podRecords: make(map[string]record.Pod, len(observed.Pods)),
 	}
-	for name, pod := range observed.Pods {
+	for name, object := range observed.Pods {
 		if _, isMember := r.MemberNumber(name); isMember {
-			r.podRecords[name] = record.ReadPod(&pod.Meta)
+			r.podRecords[name] = record.ReadPod(&object.Meta)
 		}
 	}
-	r.Orphans = findOrphans(r)
+	r.TemplateFaults = pod.NewBuilder(cluster, r.Names).TemplateFaults()
+	r.LoadBalancer = children.LoadBalancerAddresses(observed.Services[r.ClientService()])
+	r.userSecrets, r.Orphans = findUserSecrets(r), findOrphans(r)
 	r.AwaitsAdoption = len(r.Orphans.Objects) > 0 && MayAdopt(&cluster.Status)
 	r.Target = findTarget(r)
 	return r
@@ -116,6 +141,8 @@ func (r *Request) CertificateInputs(certManager bool) certs.Inputs {
 	}
 	in := certs.Inputs{
 		Names: r.Names, TLS: r.Spec.TLS, Auth: r.Spec.Auth.Enabled, CertManager: certManager,
+		PlainClients: r.Spec.Auth.PlainTextClients, Users: r.certificateUsers(),
+		Exposure: certs.Exposure{Advertised: r.Spec.ClientService.Advertise, LoadBalancer: r.LoadBalancer},
 		RotateCA: r.Requested(v1alpha1.RequestRotateCA), DropCA: r.Requested(v1alpha1.RequestDropCA),
 		Serving: r.FormationRecorded(), AwaitsAdoption: r.AwaitsAdoption,
 		Secrets: map[naming.SecretRole]certs.Secret{}, Sources: map[string]certs.Data{},

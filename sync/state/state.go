@@ -15,6 +15,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/children/record"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
+	"github.com/etcd-hook/etcd-hook/sync/access"
 	"github.com/etcd-hook/etcd-hook/sync/certs"
 	"github.com/etcd-hook/etcd-hook/sync/tasks"
 )
@@ -46,7 +47,7 @@ type State struct {
 	Versions    VersionPath
 	Usage       Usage
 	RecoverFrom RecoveryRequest
-	RootLogin   RootLogin
+	RootLogin   access.RootLogin
 
 	Restore, Defragment tasks.Task
 	// ClosedToClients says that the client Service is seen to lead nowhere.
@@ -86,6 +87,7 @@ func New(r *Request, certificates *certs.Result, view etcd.View) *State {
 func Preview(cluster *v1alpha1.EtcdCluster, related *children.Objects, now time.Time) *State {
 	up := &v1alpha1.EtcdCluster{ObjectMeta: cluster.ObjectMeta, Spec: cluster.Spec}
 	up.Status.NextMember, up.Status.Defaults = max(*up.Spec.Replicas, 1), v1alpha1.CurrentDefaults
+	up.Status.Access = &v1alpha1.AccessStatus{Enabled: up.Spec.Auth.Enabled}
 	version := etcd.ParseVersion(up.Spec.Version)
 	s := &State{
 		Request: Read(up, &children.Objects{}, related, now), Certificates: new(certs.Preview(up)),

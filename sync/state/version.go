@@ -1,9 +1,11 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 )
 
@@ -37,8 +39,9 @@ type VersionPath struct {
 	// DowngradeTo is set while etcd has a downgrade enabled.
 	DowngradeTo etcd.Version
 
-	// Held says why etcd does not support the path.
-	Held string
+	// Held says why etcd does not support the path, or that spec.image does not lead there.
+	Held       string
+	WrongImage *v1alpha1.ImageVersion
 	// Needs is what must happen in etcd before a member changes its version.
 	Needs Prerequisite
 }
@@ -71,6 +74,10 @@ func findVersionPath(s *State) VersionPath {
 			running = append(running, m.Ran)
 		}
 	}
+	if p.WrongImage = findWrongImage(s, p.Target); p.WrongImage != nil {
+		p.Held = fmt.Sprintf("The image %s runs etcd %s, and spec.version is %s, so no other member gets it. "+
+			"Correct spec.image or spec.version.", p.WrongImage.Image, p.WrongImage.Version, p.Target)
+	}
 	if len(running) == 0 {
 		p.Lowest, p.Highest = p.Target, p.Target
 		return p
@@ -78,7 +85,7 @@ func findVersionPath(s *State) VersionPath {
 	p.Lowest, p.Highest = slices.MinFunc(running, etcd.Version.Compare), slices.MaxFunc(running, etcd.Version.Compare)
 	if p.DowngradeTo.Known() && p.DowngradeTo.Minor != p.Target.Minor {
 		p.Needs = DowngradeCancelled
-	} else if p.Held = p.whyUnsupported(); p.Held == "" {
+	} else if p.Held = cmp.Or(p.Held, p.whyUnsupported()); p.Held == "" {
 		p.Needs = p.prerequisite(s.Members)
 	}
 	return p

@@ -98,7 +98,7 @@ func metadataApplied(set *children.Set) metav1.Condition {
 	switch pending := slices.Concat(set.Stale(), set.Missing()); {
 	case len(refused) > 0:
 		return message.Condition(v1alpha1.MetadataApplied, no, "KeysRefused",
-			"Correct these keys of spec.additionalMetadata, which are held back: "+message.List(refused)+".")
+			"Correct these labels and annotations in the spec, which are held back: "+message.List(refused)+".")
 	case len(pending) > 0:
 		return message.Condition(v1alpha1.MetadataApplied, no, state.ReasonApplying,
 			"Waiting for "+message.List(pending)+". If this lasts, see the SyncError events.")

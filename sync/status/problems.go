@@ -1,6 +1,7 @@
 package status
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,9 @@ import (
 )
 
 // degraded takes its reason from the worst problem, and lists them all.
-func degraded(s *state.State, step *plan.Step, a availability, compaction *v1alpha1.Compaction) metav1.Condition {
+func degraded(
+	s *state.State, step *plan.Step, a availability, ofUsers *message.Problem, compaction *v1alpha1.Compaction,
+) metav1.Condition {
 	problems := slices.Concat([]*message.Problem{
 		problemIf("RecoveryRefused", s.RecoverFrom.Refusal),
 		availabilityProblem(a),
@@ -29,9 +32,11 @@ func degraded(s *state.State, step *plan.Step, a availability, compaction *v1alp
 		terminatingVolumeProblem(s),
 		unknownMemberProblem(s),
 		unhealthyMemberProblem(s, step),
+		sidecarProblem(s),
 		linkProblem(s),
 	}, s.Certificates.Problems, []*message.Problem{
-		problemIf("InvalidCredentials", s.RootLogin.Fault),
+		ofUsers,
+		templateProblem(s),
 		problemIf("VersionHeld", s.Versions.Held),
 		orphanProblem(s),
 		retentionProblem(s),
@@ -113,6 +118,20 @@ func unhealthyMemberProblem(s *state.State, step *plan.Step) *message.Problem {
 	return message.Problemf("MemberUnhealthy", "%s %s", describe.Unhealthy(s), replacementAdvice(s, failing))
 }
 
+func sidecarProblem(s *state.State) *message.Problem {
+	if !s.Members.Healthy().Any(func(m *state.Member) bool { return m.AwaitsSidecar() && m.Trouble != "" }) {
+		return nil
+	}
+	return problemIf("ContainerFailing", describe.Sidecars(s))
+}
+
+func templateProblem(s *state.State) *message.Problem {
+	if len(s.TemplateFaults) == 0 {
+		return nil
+	}
+	return problemIf("InvalidPodTemplate", describe.TemplateFaults(s))
+}
+
 func linkProblem(s *state.State) *message.Problem {
 	a, b := s.Links.Cut()
 	if a == nil || s.Links.RestartedLately(a, b) {
@@ -139,11 +158,18 @@ func orphanProblem(s *state.State) *message.Problem {
 		message.List(s.Orphans.Objects), describe.AdoptCommand(s))
 }
 
-// requestProblem reports a target that cannot be one. One that is merely gone is a spent request, and no problem.
+// requestProblem reports an unknown request, or a target that cannot be one. One that is merely gone is a spent
+// request, and no problem.
 func requestProblem(s *state.State) *message.Problem {
 	invalid := func(annotation, target, remedy string) *message.Problem {
 		return message.Problemf("InvalidRequest", "The annotation %s names %q. %s",
 			annotation, message.Clip(target), remedy)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Annotations)) {
+		if strings.HasPrefix(name, v1alpha1.Group+"/") && !slices.Contains(v1alpha1.Requests, name) {
+			return message.Problemf("InvalidRequest", "The annotation %s is no request that the hook knows, so it "+
+				"does nothing. Remove it. The requests are %s.", name, message.List(v1alpha1.Requests))
+		}
 	}
 	isID := func(target string) bool {
 		_, err := strconv.ParseUint(target, 16, 64)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
-	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/sync/access"
 	"github.com/etcd-hook/etcd-hook/sync/backup"
 	"github.com/etcd-hook/etcd-hook/sync/message"
 	"github.com/etcd-hook/etcd-hook/sync/plan"
@@ -18,6 +18,7 @@ import (
 type Inputs struct {
 	State   *state.State
 	Outcome plan.Outcome
+	Access  access.Result
 	Backup  backup.Result
 	// Children is the answer.
 	Children *children.Set
@@ -29,18 +30,22 @@ type Inputs struct {
 func Build(in Inputs) *v1alpha1.ClusterStatus {
 	s := in.State
 	status := &v1alpha1.ClusterStatus{
-		Selector:        labels.Set(s.MemberSelector()).String(),
-		Endpoint:        s.Endpoint(),
-		ClusterID:       s.ClusterID,
-		Founders:        s.Status.Founders,
-		Defaults:        s.Status.Defaults,
-		QuotaBytes:      s.Usage.LowestQuota,
-		CA:              s.Certificates.CA,
-		RootCredentials: s.Status.RootCredentials,
-		Backup:          in.Backup.Status,
-		Compaction:      s.Status.Compaction,
-		Recovery:        s.Status.Recovery,
-		RecentSteps:     mergeSteps(s.Status.RecentSteps, in.Steps),
+		Selector:              labels.Set(s.MemberSelector()).String(),
+		Endpoint:              s.Endpoint(),
+		ClusterID:             s.ClusterID,
+		Founders:              s.Status.Founders,
+		Defaults:              s.Status.Defaults,
+		QuotaBytes:            s.Usage.LowestQuota,
+		CA:                    s.Certificates.CA,
+		RootCredentials:       in.Access.RootCredentials,
+		Access:                in.Access.Status,
+		LoadBalancerAddresses: s.LoadBalancer,
+		WrongImage:            s.Versions.WrongImage,
+		LastRestart:           s.Restart.Digest,
+		Backup:                in.Backup.Status,
+		Compaction:            s.Status.Compaction,
+		Recovery:              s.Status.Recovery,
+		RecentSteps:           mergeSteps(s.Status.RecentSteps, in.Steps),
 	}
 	if s.RecoverFrom.Spent {
 		status.SpentRecoverFrom = s.RecoverFrom.Value
@@ -52,12 +57,14 @@ func Build(in Inputs) *v1alpha1.ClusterStatus {
 	conditions := []metav1.Condition{
 		availability.Condition,
 		progressing(s, in.Outcome),
-		degraded(s, in.Outcome.Step, availability, status.Compaction),
+		degraded(s, in.Outcome.Step, availability, in.Access.Problem, status.Compaction),
 		metadataApplied(in.Children),
 		resilient(s, availability.Condition),
 	}
-	if in.Backup.Condition != nil {
-		conditions = append(conditions, *in.Backup.Condition)
+	for _, optional := range []*metav1.Condition{in.Access.Condition, in.Backup.Condition} {
+		if optional != nil {
+			conditions = append(conditions, *optional)
+		}
 	}
 	status.Conditions = message.Stamp(conditions, s.Status.Conditions, s.Generation, s.Now)
 	return status
@@ -72,12 +79,6 @@ func recordOutcome(status *v1alpha1.ClusterStatus, s *state.State, outcome plan.
 		if status.Recovery = &action.Recovery; action.Phase == v1alpha1.RecoveryStopping {
 			status.SpentRecoverFrom = s.RecoverFrom.Value
 		}
-	}
-	switch {
-	case outcome.Made(etcd.EnableAuth):
-		status.RootCredentials = s.RootLogin.Version
-	case outcome.Made(etcd.DisableAuth):
-		status.RootCredentials = ""
 	}
 	if outcome.CompactedTo != 0 {
 		status.Compaction = &v1alpha1.Compaction{Time: metav1.NewTime(s.Now), Revision: outcome.CompactedTo}

@@ -39,7 +39,7 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 		etcd.View{Reports: map[string]etcd.Report{}, Metrics: map[string]*etcd.Metrics{}}, false
 	anyServes := false
 	for _, endpoint := range target.Endpoints {
-		if c.launcherAnswers(endpoint) {
+		if c.onlyMetricsAnswer(endpoint) {
 			view.Metrics[endpoint.Name] = &etcd.Metrics{}
 		}
 		m := c.reach(target, endpoint)
@@ -64,7 +64,7 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 		view.Reports[endpoint.Name] = report
 	}
 	if !anyVoter {
-		return etcd.View{}
+		return etcd.View{Metrics: view.Metrics}
 	}
 	view.ClusterID, view.Quorum, view.Alarms = clusterID, anyServes && !c.sometimes(0.02), slices.Clone(r.alarms)
 	for _, m := range r.members {
@@ -82,15 +82,20 @@ func (c etcdClient) Observe(_ context.Context, target etcd.Target) etcd.View {
 	return view
 }
 
-func (w *World) launcherAnswers(endpoint etcd.Endpoint) bool {
+// onlyMetricsAnswer is true of a launcher, and of an etcd that has started without a quorum.
+func (w *World) onlyMetricsAnswer(endpoint etcd.Endpoint) bool {
 	ip, _, _ := net.SplitHostPort(endpoint.MetricsAddress)
 	p := w.podAt(ip)
-	return ip != "" && p != nil && p.launcher != nil && !w.hiddenFromHook(p.name)
+	if ip == "" || p == nil || w.hiddenFromHook(p.name) {
+		return false
+	}
+	return p.launcher != nil || p.process != nil && !p.process.serving
 }
 
 // metricsOf counts only the peers that the member can dial itself, as etcd does for most of the time.
 func (w *World) metricsOf(m *raftMember) *etcd.Metrics {
 	metrics := &etcd.Metrics{Revision: w.processOf(m).data.revision(), Compacted: w.raft.database.compacted}
+	metrics.AuthRevision = w.auth.Revision
 	for _, peer := range w.raft.members {
 		if peer != m && w.canDial(m, peer) && !slices.Contains(w.processOf(m).misjudges, w.processOf(peer)) {
 			metrics.Peers = append(metrics.Peers, peer.id)
@@ -158,7 +163,7 @@ func (w *World) change(via *process, change etcd.Change) error {
 		w.compact(change.Revision)
 	case etcd.Recount:
 	default:
-		w.require(false, "nothing calls for %s", change.Kind)
+		return w.changeAuth(change)
 	}
 	return nil
 }

@@ -34,6 +34,8 @@ type controller struct {
 	resyncAt, resyncedAt time.Time
 	// late is a request that timed out, and is yet to reach a replica.
 	late []byte
+	// lateNumber is its place among the requests, and current that of the request which the hook is answering.
+	lateNumber, current int
 	// replaying is set while it does.
 	replaying bool
 	afterSync func(parent *stored)
@@ -97,7 +99,7 @@ func (w *World) stepController() {
 	}
 	if c.late != nil && w.sometimes(0.05) {
 		w.log("fault", "an old request arrives late")
-		c.replaying = true
+		c.replaying, c.current = true, c.lateNumber
 		w.call(c.late)
 		c.late, c.replaying = nil, false
 	}
@@ -110,8 +112,8 @@ func (w *World) stepController() {
 			c.resyncAt = time.Time{}
 		}
 		request := w.request(parent)
-		if w.sometimes(0.02) {
-			c.late = request
+		if c.current = c.syncs; w.sometimes(0.02) {
+			c.late, c.lateNumber = request, c.current
 		}
 		w.apply(parent, w.call(request))
 		if c.afterSync != nil {

@@ -35,6 +35,25 @@ var guards = map[string][]guard{
 		from: " || !madeHere(r, claim)", to: "",
 		violation: "could found the cluster again",
 	}},
+	"users": {{
+		name: "let no stale request change users", file: "sync/users.go",
+		from: "view, err := h.Etcd.ReadAuth(ctx, s.Target, s.Leader.Endpoint, *query)",
+		to: "expected := *query.Expected\nquery.Expected = nil\n" +
+			"view, err := h.Etcd.ReadAuth(ctx, s.Target, s.Leader.Endpoint, *query)\nview.AuthState = expected",
+		violation: "an old request changes users",
+	}, {
+		name: "leave alone a user that someone else has made", file: "sync/access/user.go",
+		from: "return view.Users[u.name] && ", to: "return false && ",
+		violation: "the hook changes what someone else has made",
+	}, {
+		name: "open the Service only with auth on", file: "sync/plan/found.go",
+		from: "s.Spec.Auth.Enabled && !s.AuthIsOn()", to: "false",
+		violation: "the Service opens before auth is on",
+	}, {
+		name: "keep auth on under the plain port", file: "sync/access/plan.go",
+		from: " && !in.PlainClients", to: "",
+		violation: "serves clients without TLS",
+	}},
 	"dns": {{
 		name: "hold founders until each has an address", file: "sync/plan/launch.go",
 		from: "len(peers) < len(s.Members)", to: "false",
@@ -154,7 +173,7 @@ var guards = map[string][]guard{
 	}},
 	"versions": {{
 		name: "hold an unsupported version path", file: "sync/state/version.go",
-		from: `p.Held = p.whyUnsupported(); p.Held == ""`, to: `p.Held = ""; true`,
+		from: `p.Held = cmp.Or(p.Held, p.whyUnsupported()); p.Held == ""`, to: `p.Held = cmp.Or(p.Held); p.Held == ""`,
 		violation: "starts on",
 	}, {
 		name: "wait for the cluster's version", file: "sync/state/version.go",

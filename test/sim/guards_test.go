@@ -48,8 +48,11 @@ func checkGuard(t *testing.T, area string, g guard) {
 	}
 	edited := writeTemp(t, []byte(strings.Replace(source, g.from, g.to, 1)))
 	simulator, tests := buildSimulator(t, map[string]string{path: edited}), searches
-	if area == "tls" {
+	switch area {
+	case "tls":
 		tests = []string{"TestTrust"}
+	case "users":
+		tests = []string{"TestFlowsOfUsers|TestLateRequestsAboutUsers", "TestUsers"}
 	}
 	found := search(t, simulator, tests, g.violation)
 	if !slices.ContainsFunc(found, func(text string) bool { return strings.Contains(text, g.violation) }) {

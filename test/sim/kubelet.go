@@ -36,8 +36,10 @@ type pod struct {
 	notBefore      time.Time
 }
 
+func imageOf(pod tree) string { return get[string](container(get[tree](pod, "spec")), "image") }
+
 func imageVersion(pod tree) etcd.Version {
-	_, tag, _ := strings.Cut(get[string](container(get[tree](pod, "spec")), "image"), ":")
+	_, tag, _ := strings.Cut(imageOf(pod), ":")
 	return etcd.ParseVersion(tag)
 }
 
@@ -147,7 +149,7 @@ func (w *World) runContainer(p *pod, object tree) {
 	}
 	version := imageVersion(object)
 	imageChanged := p.launcher != nil && imageVersion(p.launcher.pod) != version
-	if imageChanged || p.process != nil && (p.process.version != version || p.process.stoppedByHook) {
+	if imageChanged || p.process != nil && (p.process.image != imageOf(object) || p.process.stoppedByHook) {
 		w.exit(p, 0, "")
 		p.notBefore = w.now
 	}
@@ -156,7 +158,7 @@ func (w *World) runContainer(p *pod, object tree) {
 	if p.process != nil || w.now.Before(p.notBefore) || secretIsMissing {
 		return
 	}
-	if p.waiting = nil; version.Patch == missingPatch {
+	if p.waiting = nil; version.Patch == missingPatch || imageOf(object) == w.missingImage {
 		p.waiting = tree{"reason": "ErrImagePull"}
 		return
 	}

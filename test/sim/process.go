@@ -20,9 +20,9 @@ const (
 
 // process is a running etcd.
 type process struct {
-	data    *volume
-	version etcd.Version
-	since   time.Time
+	data  *volume
+	image string
+	since time.Time
 	// serving: it has seen a quorum. Until then its client port hangs.
 	serving       bool
 	rebuilding    bool
@@ -88,7 +88,7 @@ func (w *World) startEtcd(p *pod, object tree) string {
 	}
 	member.hadData, member.ran = true, version
 	p.process = &process{
-		data: data, version: version, since: w.now, rebuilding: rebuilding,
+		data: data, image: imageOf(object), since: w.now, rebuilding: rebuilding,
 		quota: flagValue(args, "quota-backend-bytes", 2<<30),
 	}
 	p.process.trust = w.mountedTrust()

@@ -22,6 +22,9 @@ func (w *World) hookCreates(kind, name string, object tree) {
 	}
 	member := w.raft.byName(name)
 	switch {
+	case kind == kindSecret && userOf(name) != "":
+		w.require(w.auth.Enabled || w.auth.turnedOffByHand, "a user gets a Secret while auth is off")
+		w.require(!w.auth.byHand[userOf(name)], "a Secret is made for a user that someone else has made")
 	case kind == kindSecret:
 		w.mountSecrets() // With the old Secret lost, there is no order that could spare the members.
 	case kind == kindClaim:
@@ -71,6 +74,9 @@ func (w *World) hookUpdates(kind, name string, seen *stored, object tree) {
 	if kind == kindSecret {
 		w.keepsQuorum(false, "a new certificate in "+name, w.mountSecrets)
 	}
+	if name == w.names().ClientService() && annotation(object, record.FoundingKey) == "" {
+		w.require(w.auth.Enabled || !w.auth.fromTheStart, "the Service opens before auth is on")
+	}
 	if kind != kindPod {
 		return
 	}
@@ -113,7 +119,7 @@ func (w *World) hookDeletes(kind, name string) {
 	case kindBudget:
 		w.require(w.spec.DisruptionBudget == v1alpha1.BudgetNone, "the budget is deleted")
 	default:
-		w.require(false, "%s %s is deleted", kind, name)
+		w.require(userOf(name) != "" || name == w.names().PlainService(), "%s %s is deleted", kind, name)
 	}
 	w.delete(kind, name)
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,7 +130,7 @@ func (w *World) until(complaint func() string) {
 // Settle waits until the cluster really is as specified, and then wants silence, also from a new version of the hook.
 func (w *World) Settle() {
 	w.until(w.unsettled)
-	writes := w.controller.writes
+	writes, authCalls := w.controller.writes, w.auth.calls
 	w.restartHook()
 	w.Wait(31 * time.Second)
 	if w.unsettled() != "" { // Trouble inside etcd is noticed only at the next resync.
@@ -137,6 +138,7 @@ func (w *World) Settle() {
 		return
 	}
 	w.require(w.controller.writes == writes, "a converged cluster causes %d writes", w.controller.writes-writes)
+	w.require(w.auth.calls == authCalls, "a converged cluster causes %d calls about users", w.auth.calls-authCalls)
 	w.fewestReplicas = max(int(*w.spec.Replicas), 1)
 }
 
@@ -159,7 +161,7 @@ func (w *World) unsettled() string {
 	if *w.spec.Replicas == 0 {
 		return unless(len(w.pods) == 0 || w.status()["clusterID"] == nil, "Pods still run")
 	}
-	return w.unlikeSpec(reason == "VersionHeld")
+	return cmp.Or(w.unlikeSpec(reason == "VersionHeld"), w.usersUnlikeSpec())
 }
 
 // unlikeSpec looks at the models, and not at what the hook says.

@@ -51,6 +51,7 @@ type World struct {
 	pods       map[string]*pod
 	volumes    map[string]*volume
 	raft       *raft
+	auth       authStore
 	network    network
 	// mounted has the certificates that members present, and handshakes the verdicts on them so far.
 	mounted    map[naming.SecretRole]string
@@ -63,6 +64,8 @@ type World struct {
 	// noNode says which members find no node.
 	noNode             map[string]bool
 	hookImageIsMissing bool
+	// missingImage is an image of etcd that cannot be pulled.
+	missingImage string
 	// volumesAreNoexec keeps the launcher from running, in the way that CRI-O reports it.
 	volumesAreNoexec bool
 	// servedAt is when no client last failed. highestRevision is the highest that any has been given.
@@ -82,7 +85,7 @@ func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
 		random: rand.New(rand.NewPCG(seed, 0)), now: epoch, rough: rough, spec: spec, mayLose: map[string]bool{},
 		pods: map[string]*pod{}, volumes: map[string]*volume{}, network: newNetwork(), noNode: map[string]bool{},
 		mounted: map[naming.SecretRole]string{}, handshakes: map[handshake]bool{}, volumeNodes: map[string]*node{},
-		strandedAlone: map[string]time.Time{},
+		strandedAlone: map[string]time.Time{}, auth: newAuthStore(),
 	}
 	for range 3 {
 		w.AddNode()
@@ -108,7 +111,7 @@ func (w *World) restartHook() {
 	log, metrics := slog.New(slog.DiscardHandler), prometheus.NewRegistry()
 	hook := sync.New(sync.Config{
 		Etcd: etcdClient{w}, Image: fmt.Sprint("etcd-hook:", w.now.Unix()), Now: func() time.Time { return w.now },
-		Log: log, Metrics: metrics,
+		Log: log, Metrics: metrics, Serial: true,
 	})
 	w.hook = metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics})
 }
