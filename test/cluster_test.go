@@ -185,6 +185,11 @@ func (c *cluster) unsettledBut(problem string) string {
 			return fmt.Sprintf("%s is %+v", kind, got)
 		}
 	}
+	// The released hook has no such condition.
+	if users := meta.FindStatusCondition(cluster.Status.Conditions, v1alpha1.AccessApplied); users != nil &&
+		users.Status != metav1.ConditionTrue && users.Reason != problem {
+		return fmt.Sprintf("%s is %+v", v1alpha1.AccessApplied, users)
+	}
 	pods, want := c.pods(), int(*cluster.Spec.Replicas)
 	return unless(len(pods) == want && c.readyPods() == want,
 		"%d of %d Pods are Ready, want %d", c.readyPods(), len(pods), want)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"strconv"
@@ -189,5 +190,46 @@ func post(args []string) error {
 	defer func() { _ = response.Body.Close() }()
 	fmt.Println(response.Status)
 	_, err = io.Copy(os.Stdout, response.Body)
+	return err
+}
+
+// put ENDPOINT CERTIFICATE-DIR KEY [USER PASSWORD] writes a key by gRPC, and prints the URLs that it discovers.
+func put(args []string) error {
+	config, err := tlsFor(args[0], args[1])
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	login := make([]string, 2)
+	copy(login, args[3:])
+	client, err := clientv3.New(clientv3.Config{
+		Endpoints: args[:1], TLS: config, Username: login[0], Password: login[1], Context: ctx, Logger: zap.NewNop(),
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := client.Put(ctx, args[2], "x"); err != nil {
+		return err
+	}
+	if err := client.Sync(ctx); err != nil {
+		return err
+	}
+	fmt.Println("written;", client.Endpoints())
+	return nil
+}
+
+// dial ADDRESS NAME NEWEST-TLS shakes hands with a server that must have that name. The version is 2 or 3.
+func dial(args []string) error {
+	config, err := tlsFor("https://", "/tls")
+	if err != nil {
+		return err
+	}
+	config.ServerName = args[1]
+	config.MaxVersion = map[string]uint16{"2": tls.VersionTLS12, "3": tls.VersionTLS13}[args[2]]
+	_, err = (&tls.Dialer{NetDialer: &net.Dialer{Timeout: 5 * time.Second}, Config: config}).Dial("tcp", args[0])
+	if err == nil {
+		fmt.Println("connected")
+	}
 	return err
 }

@@ -10,10 +10,10 @@ import (
 func main() {
 	commands := map[string]func(args []string) error{
 		"write": write, "record": record, "fill": fill, "churn": churn,
-		"post": post, "webhook": webhook, "throttle": throttle,
+		"post": post, "put": put, "dial": dial, "webhook": webhook, "throttle": throttle,
 	}
 	if len(os.Args) < 2 || commands[os.Args[1]] == nil {
-		fmt.Fprintln(os.Stderr, "usage: probe write|record|fill|churn|post|webhook|throttle ARGS")
+		fmt.Fprintln(os.Stderr, "usage: probe write|record|fill|churn|post|put|dial|webhook|throttle ARGS")
 		os.Exit(2)
 	}
 	if err := commands[os.Args[1]](os.Args[2:]); err != nil {
