@@ -90,6 +90,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, cluster_namespace: a, etcd_cluster: bad}
             exp_annotations: {summary: "Labels or annotations of a/bad have not landed. Its MetadataApplied condition names them."}
+  - name: EtcdAccessNotApplied, an edit that lands is quiet
+    interval: 1m
+    input_series:
+      - {series: 'etcdhook_condition{cluster_namespace="a",etcd_cluster="bad",type="AccessApplied"}', values: 0+0x30}
+      - {series: 'etcdhook_condition{cluster_namespace="a",etcd_cluster="good",type="AccessApplied"}', values: 1+0x13 0 1+0x10}
+    alert_rule_test:
+      - alertname: EtcdAccessNotApplied
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster_namespace: a, etcd_cluster: bad}
+            exp_annotations: {summary: "The users of a/bad are not as declared. Its AccessApplied condition says why."}
   - name: EtcdHookErrors, one error is quiet
     interval: 1m
     input_series:

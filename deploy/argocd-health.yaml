@@ -27,7 +27,7 @@ data:
     if progressing.reason == "Paused" or progressing.reason == "Parked" then
       return {status = "Suspended", message = progressing.message}
     end
-    for _, condition in ipairs({conditions.Available, conditions.MetadataApplied}) do
+    for _, condition in ipairs({conditions.Available, conditions.MetadataApplied, conditions.AccessApplied}) do
       if condition.status ~= "True" then
         return {status = "Progressing", message = condition.message}
       end

@@ -48,6 +48,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Labels or annotations of {{ $labels.cluster_namespace }}/{{ $labels.etcd_cluster }} have not landed. Its MetadataApplied condition names them."
+      - alert: EtcdAccessNotApplied
+        expr: max by (cluster_namespace, etcd_cluster) (etcdhook_condition{type="AccessApplied"}) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The users of {{ $labels.cluster_namespace }}/{{ $labels.etcd_cluster }} are not as declared. Its AccessApplied condition says why."
       # Every other rule that reads the hook's metrics falls silent when nothing syncs.
       - alert: EtcdNotSynced
         expr: |
