@@ -93,13 +93,17 @@ func forwardToEtcd(work task.PlainProxy) http.Handler {
 				r.Out.Header.Set("Accept", "*/*")
 			}
 		},
-		Transport: &http.Transport{ForceAttemptHTTP2: true, DisableCompression: true, TLSClientConfig: &tls.Config{
-			InsecureSkipVerify: true, // It is the same Pod, over loopback.
-			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-				pair, err := tls.LoadX509KeyPair(work.CertFile, work.KeyFile) // It is renewed in place.
-				return &pair, err
+		Transport: &http.Transport{
+			ForceAttemptHTTP2: true, DisableCompression: true,
+			TLSHandshakeTimeout: 2 * time.Second, // While etcd starts or stops, it takes connections and says nothing.
+			TLSClientConfig: &tls.Config{
+				InsecureSkipVerify: true, // It is the same Pod, over loopback.
+				GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+					pair, err := tls.LoadX509KeyPair(work.CertFile, work.KeyFile) // It is renewed in place.
+					return &pair, err
+				},
 			},
-		}},
+		},
 		FlushInterval: -1,
 		ErrorLog:      log.New(io.Discard, "", 0),
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {

@@ -86,6 +86,13 @@ func moveLeader(s *state.State, reason, why string) *Step {
 		return wait(reason, "Waiting for a member that can take over from %s: %s. %s",
 			s.Leader.Name, why, describe.Obstacles(s))
 	}
+	// Followers dial the leader to renew their clients' leases, which would run out if that failed.
+	if dialled := fit.Where(s.Links.CanBeDialled); len(dialled) > 0 {
+		fit = dialled
+	} else if s.Leader.Healthy && !s.Leader.Corrupt {
+		return wait(reason, "%s is to hand leadership over (%s), once DNS has had 30 s to learn the new address of "+
+			"another member.", s.Leader.Name, why)
+	}
 	stays := func(m *state.Member) bool { return !m.ToBeReplaced() }
 	undisturbed := func(m *state.Member) bool { return stays(m) && whyOutdated(m) == "" && !bloated(s, m) }
 	successor := cmp.Or(fit.First(undisturbed), fit.First(stays), fit[0])

@@ -8,6 +8,8 @@ import (
 const (
 	// staleBelief is how long a member may go on believing in a connection to a process that has ended.
 	staleBelief = 10 * time.Second
+	// dnsLag is how long DNS usually caches, and the time that Kubernetes takes to publish an address.
+	dnsLag = 32 * time.Second
 	// DNSPatience is twice the time for which DNS usually caches.
 	DNSPatience = time.Minute
 )
@@ -72,6 +74,16 @@ func (l Links) Cut() (a, b *Member) {
 // ReachesAll reports whether no healthy voter would be cut off if this member led.
 func (l Links) ReachesAll(m *Member) bool {
 	return !l.voters.Any(func(other *Member) bool { return other.Healthy && other != m && !l.linked(m, other) })
+}
+
+// CanBeDialled reports whether DNS has had time to learn the address of a member's Pod. A link does not show that, since
+// it may have been dialled from that Pod. A launcher starts a member's first Pod only once DNS has it.
+func (l Links) CanBeDialled(m *Member) bool {
+	hasAddressSince := m.RunningSince()
+	if m.Container().RestartCount > 0 {
+		hasAddressSince = m.Pod.CreationTimestamp
+	}
+	return m.PodRecord.Launch.Program != "" || l.now.Sub(hasAddressSince) >= dnsLag
 }
 
 // RestartedLately reports whether DNS may still have an old address of any of the members.

@@ -145,6 +145,9 @@ func (w *World) change(via *process, change etcd.Change) error {
 		if m == nil || m.learner || !w.follows(m, r.leader) {
 			return errors.New("bad leader transferee")
 		}
+		isPlanned := !w.rough && !w.stalled(r.leader) && len(r.alarms) == 0
+		w.require(!isPlanned || !w.now.Before(w.network.staleUntil[m.name]),
+			"followers cannot dial %s to renew leases", m.name)
 		w.processOf(m).data.writes = r.acknowledged
 		r.leader = m
 		w.log("etcd", "%s leads", m.name)

@@ -55,6 +55,10 @@ var guards = map[string][]guard{
 		violation: "serves clients without TLS",
 	}},
 	"dns": {{
+		name: "hand over only to a member that DNS knows", file: "sync/plan/membership.go",
+		from: "fit.Where(s.Links.CanBeDialled)", to: "fit",
+		violation: "to renew leases",
+	}, {
 		name: "hold founders until each has an address", file: "sync/plan/launch.go",
 		from: "len(peers) < len(s.Members)", to: "false",
 		violation: "a new member waits for DNS",
