@@ -129,3 +129,19 @@ func TestThePlaceholderNamesEachMember(t *testing.T) {
 		t.Errorf("refused: %v", refused)
 	}
 }
+
+func TestAUsersSecretCanBeRelabelledLater(t *testing.T) {
+	cluster := &v1alpha1.EtcdCluster{}
+	cluster.Name, cluster.Spec.AdditionalMetadata.Labels = "demo", map[string]v1alpha1.LabelValue{"team": "new"}
+	secret := &Secret{Meta: mc.Meta{Annotations: mc.Keys{
+		{Name: mc.LastAppliedAnnotation, Value: `{"metadata":{"labels":{"controller-uid":"earlier","team":"old"}}}`},
+	}}}
+	for later, want := range map[bool]string{true: "old", false: "new"} {
+		set := NewSet(cluster, &Objects{Secrets: mc.Group[*Secret]{"demo-user-a": secret}}, &Objects{})
+		set.UserSecret("a", nil, later)
+		labels := set.Children()[0].Metadata.Labels
+		if labels.Get("team") != want || labels.Get(mc.OwnerLabel) != "" || len(set.Stale()) != 1 {
+			t.Errorf("later: %t gives the labels %v, and %v are stale", later, labels, set.Stale())
+		}
+	}
+}

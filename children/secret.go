@@ -21,14 +21,19 @@ func (s *Set) Secret(kind naming.Secret, contents map[string]string) {
 	s.add(kind.Scope, secret, metadata.Own{}, observed)
 }
 
-// UserSecret declares the Secret of a user. Contents has only the keys that are to change.
-func (s *Set) UserSecret(user string, contents map[string]string) {
+// UserSecret declares the Secret of a user. Contents has only the keys that are to change. With relabelLater, a Secret
+// that needs no other write keeps its metadata in this answer.
+func (s *Set) UserSecret(user string, contents map[string]string, relabelLater bool) {
 	name := s.UserSecretName(user)
 	secret, observed := KindSecret.object(name, nil), s.observed.Secrets[name].Metadata()
 	secret.Type, secret.StringData = string(corev1.SecretTypeOpaque), contents
 	secret.Metadata.OwnerReferences = s.retention(observed)
 	own := metadata.Own{Labels: map[string]string{v1alpha1.LabelUser: user}}
-	s.add(metadata.UserSecret(user), secret, own, observed)
+	isRight := s.add(metadata.UserSecret(user), secret, own, observed)
+	if relabelLater && !isRight && observed != nil && len(contents) == 0 {
+		added := &s.children[len(s.children)-1].Metadata
+		added.Labels, added.Annotations = observed.RepeatKeys()
+	}
 }
 
 // UserOf returns the user that the hook made this Secret for, or "" if it is any other Secret.

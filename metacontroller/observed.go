@@ -75,6 +75,13 @@ func (m *Meta) DeclaredLabels() Keys { return m.lastApplied().Metadata.Labels }
 // DeclaredAnnotations returns the annotations of the hook's last applied answer.
 func (m *Meta) DeclaredAnnotations() Keys { return m.lastApplied().Metadata.Annotations }
 
+// RepeatKeys returns the labels and annotations that the hook declared last, to declare them again. It leaves out the
+// owner label, which Metacontroller adds, and which would stop the sync if it were an earlier parent's.
+func (m *Meta) RepeatKeys() (labels, annotations Keys) {
+	isOwnerLabel := func(key Key) bool { return key.Name == OwnerLabel }
+	return slices.DeleteFunc(slices.Clone(m.DeclaredLabels()), isOwnerLabel), m.DeclaredAnnotations()
+}
+
 // DeclaresField reports whether the hook's last applied answer had this field in its spec.
 func (m *Meta) DeclaresField(name string) bool { return m.lastApplied().Spec[name] != nil }
 

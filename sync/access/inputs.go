@@ -15,6 +15,8 @@ type Inputs struct {
 	Names naming.Names
 	Now   time.Time
 	Spec  v1alpha1.Auth
+	// JustEdited says that this is the first sync of the present spec.
+	JustEdited bool
 	// Status and RootCredentials are from the last status.
 	Status          *v1alpha1.AccessStatus
 	RootCredentials string

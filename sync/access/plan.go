@@ -25,7 +25,7 @@ import (
 const (
 	usersPerSync = 32
 	// passwordsPerSync is lower because each may cost etcd some 60 ms of CPU.
-	passwordsPerSync = 6
+	passwordsPerSync = 12
 )
 
 // Plan is one sync's work on users.

@@ -22,6 +22,9 @@ const (
 	retryAfter = 2 * time.Second
 )
 
+// fewSecrets take no longer to write than the other objects of a cluster.
+const fewSecrets = 16
+
 // Outcome is what came of a sync's calls to etcd. The zero value means that there were none.
 type Outcome struct {
 	// Made has the sequences as far as they succeeded.
@@ -49,6 +52,9 @@ type Result struct {
 	// Problem is set if only a person can get all users applied.
 	Problem *message.Problem
 	Secrets []Secret
+	// relabelLater lets an edit reach the cluster's other objects one sync before the Secrets. Metacontroller writes
+	// one object at a time, in any order, so a hundred Secrets would hold a Pod's new label up for a second.
+	relabelLater bool
 	// ResyncAfter is zero if the hook has nothing to wait for in etcd.
 	ResyncAfter time.Duration
 }
@@ -62,7 +68,7 @@ type Secret struct {
 // Declare adds the Secrets to an answer.
 func (r *Result) Declare(set *children.Set) {
 	for _, secret := range r.Secrets {
-		set.UserSecret(secret.User, secret.Changes)
+		set.UserSecret(secret.User, secret.Changes, r.relabelLater)
 	}
 }
 
@@ -97,7 +103,9 @@ func (p *Plan) Result(outcome Outcome) Result {
 		Retrying: len(p.batch) > 0 && (known.retrying || outcome.Err != nil),
 		Verified: strings.Join(known.verified, " "), Unverified: strings.Join(known.unverified, " "),
 	}
-	switch {
+	switch r.relabelLater = p.in.JustEdited && len(p.in.Secrets) > fewSecrets; {
+	case r.relabelLater:
+		r.ResyncAfter = goOnAfter
 	case outcome.Err != nil:
 		r.ResyncAfter = retryAfter
 	case outcome.View != nil && p.hasWork():

@@ -66,6 +66,7 @@ func (s *State) AccessInputs() access.Inputs {
 	rebuilding := s.RecoveryPhase() == v1alpha1.RecoveryStopping || s.RecoveryPhase() == v1alpha1.RecoveryRebuilding
 	in := access.Inputs{
 		Names: s.Names, Now: s.Now, Spec: s.Spec.Auth, Status: s.Status.Access,
+		JustEdited:      s.Status.ObservedGeneration != s.Generation,
 		RootCredentials: s.Status.RootCredentials, Root: s.RootLogin,
 		Secrets: s.userSecrets, Related: s.Related.Secrets, Certificates: s.Certificates.Users,
 		ForeignCA: s.Certificates.ForeignClientCA, DigestKey: tokenSecret.Get(naming.TokenKey),
