@@ -15,7 +15,7 @@ spec:
           labels: {team: orders}
       - name: gateway
         login: Password
-        access: [{prefix: /apisix/, mode: ReadWrite}]
+        access: [{prefix: /routes/, mode: ReadWrite}]
 ---
 apiVersion: v1
 kind: Pod
