@@ -152,6 +152,9 @@ func decodeLoose(data []byte, v any) error { return json.Unmarshal(data, v, deco
 
 func withoutValue(err error) error {
 	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+		if errors.Is(mismatch.Err, json.ErrUnknownName) {
+			return fmt.Errorf("the field %q is unknown", mismatch.JSONPointer)
+		}
 		cause := "has the wrong type"
 		if mismatch.Err != nil {
 			cause = "is invalid: " + mismatch.Err.Error()

@@ -148,7 +148,7 @@ func TestUsersLandWhileAMemberIsDownAndARollWaits(t *testing.T) {
 	c := start(t, withUsers(userA))
 	app := c.newProbe("demo-user-a")
 	c.edit("options: {extraArgs: {no-such-flag: 'true'}}")
-	c.await(v1alpha1.Degraded, "MemberUnhealthy", "flag provided but not defined: -no-such-flag")
+	c.await(v1alpha1.Degraded, "MemberUnhealthy", "flag provided but not defined: -no-such-flag", "revert it")
 	c.edit("%s", withUsers(userA, userB))
 	c.await(v1alpha1.AccessApplied, "Applied")
 	app.putAs("b", "/b/1", written)

@@ -22,6 +22,9 @@ const (
 	retryAfter = 2 * time.Second
 )
 
+// mostFaults keeps a message readable.
+const mostFaults = 5
+
 // fewSecrets take no longer to write than the other objects of a cluster.
 const fewSecrets = 16
 
@@ -194,7 +197,7 @@ func (p *Plan) secrets() (secrets []Secret, unwritten []string) {
 	return secrets, unwritten
 }
 
-// problem returns the first thing that only a person can mend.
+// problem lists what only a person can mend.
 func (p *Plan) problem() *message.Problem {
 	if p.in.Root.Fault != "" {
 		return &message.Problem{Reason: "InvalidCredentials", Message: p.in.Root.Fault}
@@ -203,17 +206,22 @@ func (p *Plan) problem() *message.Problem {
 		return message.Problemf("InvalidCredentials", "etcd's user root was made without a password, and can never "+
 			"get one. Remove spec.auth.rootCredentialsSecretRef.")
 	}
+	reason, sentences := "InvalidCredentials", []string{}
 	if len(p.known.taken) > 0 {
-		return message.Problemf("NameTaken", "etcd has users of these names that the hook did not make, so they are "+
-			"left as they are and get no Secret: %s. Choose other names, or delete them with etcdctl user delete.",
-			message.List(p.known.taken))
+		reason = "NameTaken"
+		sentences = append(sentences, fmt.Sprintf("etcd has users of these names that the hook did not make, so they "+
+			"are left as they are and get no Secret: %s. Choose other names, or delete them with etcdctl user delete.",
+			message.List(p.known.taken)))
 	}
 	for _, u := range p.users {
-		if u.fault != "" {
-			return message.Problemf("InvalidCredentials", "User %s cannot get its password. %s", u.name, u.fault)
+		if u.fault != "" && len(sentences) < mostFaults {
+			sentences = append(sentences, fmt.Sprintf("User %s cannot get its password. %s", u.name, u.fault))
 		}
 	}
-	return nil
+	if len(sentences) == 0 {
+		return nil
+	}
+	return &message.Problem{Reason: reason, Message: strings.Join(sentences, " ")}
 }
 
 func (p *Plan) condition(problem *message.Problem, failure error, unwritten []string) metav1.Condition {

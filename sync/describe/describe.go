@@ -92,8 +92,9 @@ func SilentNodes(members state.Members) string {
 // Links says why the healthy voters do not all count.
 func Links(s *state.State) string {
 	if a, b := s.Links.Cut(); a != nil {
-		return fmt.Sprintf("%s and %s cannot reach each other, which after a restart lasts as long as DNS caches. "+
-			"If it lasts longer, check the network between them, and then delete Pod %[2]s.", a.Name, b.Name)
+		return fmt.Sprintf("%s and %s cannot reach each other. That is normal for about 30 s after a restart, "+
+			"while DNS has old addresses. If it lasts for minutes, check the network between them, and "+
+			"then delete Pod %[2]s.", a.Name, b.Name)
 	}
 	if a, b := s.Links.Unproven(); a != nil {
 		return fmt.Sprintf("It is not known yet whether %s and %s reach each other. "+

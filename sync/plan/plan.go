@@ -132,9 +132,12 @@ func awaitExposure(s *state.State) *Step {
 	if service == nil || children.IsExposedAs(service, s.Spec.ClientService) {
 		return nil
 	}
-	return wait("Exposing", "Waiting for Service %s to be as spec.clientService says. Its annotations must land "+
-		"first: see the MetadataApplied condition. Or another Service may have its node port. %s",
-		s.ClientService(), describe.SeeEvents(s))
+	cause := "Another Service may have its node port."
+	if s.Spec.ClientService.NodePort == 0 {
+		cause = "Its annotations must land first: see the MetadataApplied condition."
+	}
+	return wait("Exposing", "Waiting for Service %s to be as spec.clientService says. %s %s",
+		s.ClientService(), cause, describe.SeeEvents(s))
 }
 
 func holdTemplate(s *state.State) *Step {

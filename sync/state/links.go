@@ -76,8 +76,8 @@ func (l Links) ReachesAll(m *Member) bool {
 	return !l.voters.Any(func(other *Member) bool { return other.Healthy && other != m && !l.linked(m, other) })
 }
 
-// CanBeDialled reports whether DNS has had time to learn the address of a member's Pod. A link does not show that, since
-// it may have been dialled from that Pod. A launcher starts a member's first Pod only once DNS has it.
+// CanBeDialled reports whether DNS has had time to learn the address of a member's Pod. A link does not show that,
+// since it may have been dialled from that Pod. A launcher starts a member's first Pod only once DNS has it.
 func (l Links) CanBeDialled(m *Member) bool {
 	hasAddressSince := m.RunningSince()
 	if m.Container().RestartCount > 0 {

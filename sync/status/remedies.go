@@ -3,6 +3,7 @@ package status
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/sync/message"
@@ -76,7 +77,18 @@ func replacementAdvice(s *state.State, m *state.Member) string {
 	case m.Voter && !m.StrandedSince.IsZero() && patience != v1alpha1.Never:
 		return fmt.Sprintf("%s is replaced once that has lasted for %s while all the others are healthy. "+
 			"To replace it now: %s", m.Name, patience, command)
+	case m.Trouble != "" && isFirstOfARoll(s, m):
+		return fmt.Sprintf("The roll has stopped there. If your edit is the cause, correct or revert it, and %s "+
+			"restarts by itself. Otherwise replace it: %s", m.Name, command)
+	case m.Trouble == "" && !m.Running() && s.Now.Sub(m.DownSince) < time.Minute:
+		return "That is normal while a member restarts."
 	default:
 		return fmt.Sprintf("If %s does not recover, see its Pod, or replace it: %s", m.Name, command)
 	}
+}
+
+// isFirstOfARoll reports whether a member has an edit that the healthy ones still lack.
+func isFirstOfARoll(s *state.State, m *state.Member) bool {
+	isOutdated := func(m *state.Member) bool { return m.RecreateReason != "" || m.WantedVersion != m.PodVersion }
+	return !isOutdated(m) && s.Members.Healthy().Any(isOutdated)
 }
