@@ -97,6 +97,7 @@ linters:
           allow:
             - github.com/etcd-hook/etcd-hook/sync/message
             - github.com/etcd-hook/etcd-hook/sync/snapshot
+            - github.com/etcd-hook/etcd-hook/sync/tasks
         state:
           files: ["**/sync/state/*.go", "!$test"]
           list-mode: lax

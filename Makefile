@@ -31,6 +31,7 @@ guards:
 
 fuzz:
 	go test ./sync -run '^$$' -fuzz FuzzSync -fuzztime 2m -fuzzminimizetime 2s
+	go test ./internal/archive -run '^$$' -fuzz FuzzSegment -fuzztime 1m -fuzzminimizetime 2s
 
 bench:
 	go test ./sync -run '^$$' -bench . -benchtime 300ms

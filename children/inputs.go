@@ -34,6 +34,14 @@ func Inputs(spec *v1alpha1.ClusterSpec) string {
 	return strings.Join(digests, ",")
 }
 
+// PlacementInputs digests the settings that an archiver's Pod shares with members. It leaves out the others, since a
+// restart of the archiver leaves some seconds without exact times.
+func PlacementInputs(spec *v1alpha1.ClusterSpec) string {
+	inputs := spec.PodInputs
+	inputs.Options, inputs.Resources, inputs.PodTemplate = v1alpha1.Options{}, v1alpha1.Resources{}, nil
+	return Digest(mc.Encode([]any{inputs, spec.TaskResources}))
+}
+
 // TaskInputs digests what the user set that shapes a task Pod, so that one that is stuck is made anew after a
 // correction.
 func TaskInputs(spec *v1alpha1.ClusterSpec) string {

@@ -69,29 +69,37 @@ func (s *Set) repeatPodSpec(observed *Pod, wanted record.Pod) mc.Fields {
 }
 
 // SnapshotPod declares the Pod of an EtcdSnapshot. image is the hook's own.
-func (s *Set) SnapshotPod(name, image string, save task.Save) {
+func (s *Set) SnapshotPod(name, image string, save task.Save, key *v1alpha1.Encryption) {
 	facts := record.Task{Inputs: TaskInputs(&s.cluster.Spec)}
-	s.taskPod(name, s.pods.Snapshot(image, save), facts)
+	s.taskPod(name, "", s.pods.Snapshot(image, save, key), facts)
 }
 
 // DefragPod declares the Pod that defragments a member.
 func (s *Set) DefragPod(name, member, image string, evenLeader bool) {
 	facts := record.Task{Inputs: TaskInputs(&s.cluster.Spec), Target: member}
-	s.taskPod(name, s.pods.Defragment(member, image, evenLeader), facts)
+	s.taskPod(name, "", s.pods.Defragment(member, image, evenLeader), facts)
 }
 
 // RestorePod declares the Pod that fills the first member's volume.
 func (s *Set) RestorePod(member, image, version, inputs string, budget space.Budget) {
-	s.taskPod(s.RestorePodName(), s.pods.Restore(member, image, version, budget), record.Task{Inputs: inputs})
+	s.taskPod(s.RestorePodName(), "", s.pods.Restore(member, image, version, budget), record.Task{Inputs: inputs})
+}
+
+// ArchiverPod declares the Pod of a continuous backup.
+func (s *Set) ArchiverPod(name, image, inputs string, work task.Archive) {
+	s.taskPod(name, naming.RoleArchiver, s.pods.Archiver(image, work), record.Task{Inputs: inputs})
 }
 
 // taskPod leaves the spec and the record of an existing Pod as they are.
-func (s *Set) taskPod(name string, spec corev1.PodSpec, facts record.Task) {
+func (s *Set) taskPod(name, role string, spec corev1.PodSpec, facts record.Task) {
 	observed, child := s.observed.Pods[name], KindPod.object(name, spec)
 	if observed != nil {
 		child.Spec, facts = mc.Repeat(&observed.Meta, observed.Spec.Fields), record.ReadTask(&observed.Meta)
 	}
 	labels := map[string]string{v1alpha1.LabelComponent: naming.ComponentTask}
+	if role != "" {
+		labels[v1alpha1.LabelRole] = role
+	}
 	if !s.metadata.SetsLabel(metadata.Snapshots, metadata.NameLabel) {
 		// Selectors of the user's that are meant for members must not match it.
 		labels[metadata.NameLabel] = "etcd-task"

@@ -41,7 +41,7 @@ func TestTaskPodsHaveLimitsAndNoMemberKeepsThemOut(t *testing.T) {
 
 	set := NewSet(cluster, &Objects{}, &Objects{})
 	set.Pod(MemberPod{Name: "demo-0", Record: record.Pod{Version: "3.6.17"}})
-	set.SnapshotPod("first", "hook", task.Save{Destination: backups})
+	set.SnapshotPod("first", "hook", task.Save{Destination: backups}, nil)
 	set.DefragPod(set.DefragPodName(), "demo-0", "hook", false)
 	set.RestorePod("demo-0", "hook", "3.6.17", "", space.Budget{})
 	member := set.Children()[0]

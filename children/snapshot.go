@@ -17,8 +17,9 @@ func (s *Set) Snapshot(scheduled time.Time) {
 	if observed != nil {
 		snapshot.Spec = mc.Repeat(&observed.Meta, observed.Spec)
 	} else {
+		backup := s.cluster.Spec.Backup
 		snapshot.Spec = v1alpha1.SnapshotSpec{
-			ClusterRef: v1alpha1.NameRef{Name: s.Cluster}, Destination: s.cluster.Spec.Backup.Destination,
+			ClusterRef: v1alpha1.NameRef{Name: s.Cluster}, Destination: backup.Destination, Packing: backup.Packing,
 		}
 	}
 	own := metadata.Own{Annotations: record.Snapshot{Scheduled: scheduled}.Encode()}

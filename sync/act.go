@@ -18,8 +18,8 @@ import (
 
 // compact returns the revision that it has compacted to, or 0. It stops at the first call that fails, and the next
 // sync plans them again.
-func (h *Hook) compact(ctx context.Context, s *state.State, traffic plan.Traffic) (compactedTo int64) {
-	for _, change := range plan.Compaction(s, traffic) {
+func (h *Hook) compact(ctx context.Context, s *state.State, traffic plan.Traffic, archived int64) (compactedTo int64) {
+	for _, change := range plan.Compaction(s, traffic, archived) {
 		if h.Etcd.Apply(ctx, s.Target, s.Leader.Endpoint, change) != nil {
 			break
 		}

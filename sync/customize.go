@@ -83,6 +83,7 @@ func secretNames(cluster *v1alpha1.EtcdCluster) []string {
 			names = append(names, user.PasswordSecretRef.Name)
 		}
 	}
+	names = append(names, archiverSecrets(cluster.Spec.Backup)...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

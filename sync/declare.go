@@ -35,6 +35,9 @@ func (h *Hook) declare(s *state.State, step *plan.Step, users access.Result, bac
 		action, _ := step.Action.(plan.Defragment) // A Pod that exists needs no member's name.
 		set.DefragPod(s.Defragment.PodName, action.Member, h.Image, len(s.Voters) == 1)
 	}
+	if archiver := backups.Archiver; archiver != nil {
+		set.ArchiverPod(archiver.PodName, h.Image, archiver.Inputs, archiver.Work)
+	}
 	for _, scheduled := range backups.Snapshots {
 		set.Snapshot(scheduled)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync/access"
 	"github.com/etcd-hook/etcd-hook/sync/backup"
@@ -24,7 +25,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/sync/status"
 )
 
-// Etcd is the hook's only way out.
+// Etcd is the hook's way to etcd.
 type Etcd interface {
 	Observe(ctx context.Context, target etcd.Target) etcd.View
 	Apply(ctx context.Context, target etcd.Target, via etcd.Endpoint, change etcd.Change) error
@@ -34,6 +35,8 @@ type Etcd interface {
 // Config is what a Hook needs.
 type Config struct {
 	Etcd Etcd
+	// ReadArchiver asks the Pod of a continuous backup how far it has got.
+	ReadArchiver func(ctx context.Context, address string) (task.Archived, error)
 	// Image is the hook's own, in which it runs snapshots, restores and defragmentation.
 	Image string
 	// CertManager says that the controller for cert-manager's Certificates is installed.
@@ -103,9 +106,11 @@ func (h *Hook) syncCluster(
 	s := state.New(given, &certificates, h.Etcd.Observe(ctx, given.Target))
 	traffic := memo.traffic.measure(s)
 
+	backups := backup.Plan(backupInputs(s, h.Image, h.askArchiver(ctx, s)))
+
 	outcome := plan.Outcome{Step: plan.Next(s)}
 	if !request.DryRun {
-		outcome.CompactedTo = h.compact(ctx, s, traffic)
+		outcome.CompactedTo = h.compact(ctx, s, traffic, backups.Archived)
 	}
 	if call, isCall := outcome.Action.(plan.Call); isCall && !request.DryRun {
 		outcome.Err = h.apply(ctx, s, call.Change)
@@ -122,7 +127,7 @@ func (h *Hook) syncCluster(
 		}
 	}
 
-	users, backups := userPlan.Result(userOutcome), backup.Plan(backupInputs(s))
+	users := userPlan.Result(userOutcome)
 	set := h.declare(s, outcome.Step, users, backups)
 	report := status.Inputs{
 		State: s, Outcome: outcome, Access: users, Backup: backups, Children: set, Steps: memo.steps,
@@ -134,17 +139,9 @@ func (h *Hook) syncCluster(
 	}
 	resync := plan.ResyncAfter(s, outcome, plan.Activity{
 		ChildrenMissing: len(set.Missing()) > 0, Traffic: traffic, NextBackup: backups.Next,
-		UsersAfter: users.ResyncAfter,
+		UsersAfter: users.ResyncAfter, ArchiverAfter: backups.PollAfter,
 	})
 	return &mc.SyncResponse{
 		Status: newStatus, Children: set.Children(), ResyncAfterSeconds: request.Controller.Resync(resync),
 	}, nil
-}
-
-func backupInputs(s *state.State) backup.Inputs {
-	return backup.Inputs{
-		Spec: s.Spec.Backup, Status: s.Status.Backup, Snapshots: s.Children.Snapshots,
-		Created: s.CreationTimestamp.Time, Now: s.Now,
-		Quorum: s.View.Quorum, Deleting: s.DeletionTimestamp != nil, ShouldServe: s.Phase.Formed() && !s.Parked,
-	}
 }

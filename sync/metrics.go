@@ -19,6 +19,7 @@ type figures struct {
 	conditions            map[string]bool
 	expiry                map[naming.SecretRole]time.Time
 	lastBackup, backupDue time.Time
+	archiveBehind         *time.Duration
 }
 
 func figuresOf(in status.Inputs, reported *v1alpha1.ClusterStatus) figures {
@@ -26,6 +27,7 @@ func figuresOf(in status.Inputs, reported *v1alpha1.ClusterStatus) figures {
 	f := figures{
 		clusterKey: keyOf(s.EtcdCluster), synced: s.Now, wanted: *s.Spec.Replicas, ready: reported.ReadyMembers,
 		conditions: map[string]bool{}, expiry: s.Certificates.Expiry, backupDue: in.Backup.Overdue,
+		archiveBehind: in.Backup.ArchiveBehind,
 	}
 	for _, condition := range reported.Conditions {
 		if condition.Status != metav1.ConditionUnknown {
@@ -60,6 +62,8 @@ var (
 		"When the newest scheduled snapshot was verified.")
 	backupDueGauge = clusterGauge("backup_overdue_timestamp_seconds",
 		"When a whole period of the schedule will have passed with no success.")
+	archiveGauge = clusterGauge("archive_behind_seconds",
+		"How long the archiver has known of a write that is not stored, or has been failing.")
 )
 
 // gauges exports the figures of recent clusters, so a deleted cluster's series end by themselves.
@@ -67,7 +71,7 @@ type gauges struct{ recent *recent }
 
 func (g gauges) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{syncedGauge, wantedGauge, readyGauge, conditionGauge, expiryGauge,
-		lastBackupGauge, backupDueGauge} {
+		lastBackupGauge, backupDueGauge, archiveGauge} {
 		out <- desc
 	}
 }
@@ -89,6 +93,9 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 		emitTime(syncedGauge, f.synced)
 		emitTime(lastBackupGauge, f.lastBackup)
 		emitTime(backupDueGauge, f.backupDue)
+		if f.archiveBehind != nil {
+			emit(archiveGauge, f.archiveBehind.Seconds())
+		}
 		for role, at := range f.expiry {
 			emitTime(expiryGauge, at, string(role))
 		}

@@ -45,7 +45,7 @@ func Preview(parent *v1alpha1.EtcdCluster) (*children.Set, error) {
 	for _, fault := range s.TemplateFaults {
 		faults = append(faults, fmt.Errorf("EtcdCluster %s: spec.podTemplate.spec: %s", parent.Name, fault))
 	}
-	if backups := backup.Plan(backupInputs(s)); backups.Invalid {
+	if backups := backup.Plan(backupInputs(s, "", nil)); backups.Invalid {
 		faults = append(faults, fmt.Errorf("EtcdCluster %s: %s", parent.Name, backups.Condition.Message))
 	}
 	return set, errors.Join(faults...)

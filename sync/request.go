@@ -95,7 +95,7 @@ func (p parent) fault() string {
 		return fmt.Sprintf("a map in spec.additionalMetadata is over the limit of %d keys", maxKeys)
 	case spec.Backup != nil && !spec.Backup.Destination.Valid(),
 		spec.Bootstrap != nil && !spec.Bootstrap.Restore.Source.Valid():
-		return "a backup destination or restore source needs exactly one of s3 and pvc"
+		return "a backup destination or restore source needs exactly one of s3, gcs, azure and pvc"
 	}
 	return cmp.Or(authFault(&spec.Auth), extraArgsFault(spec.Options.ExtraArgs))
 }

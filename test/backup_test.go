@@ -177,7 +177,7 @@ func TestSchedulesAndPrunesOnlyItsOwnSnapshots(t *testing.T) {
 	c.await(v1alpha1.BackupSucceeding, "Stored")
 	uri := c.get().Status.Backup.LastURI
 	wantSame(t, "files", []string{manual, predecessors, uri[strings.LastIndex(uri, "/")+1:]},
-		strings.Fields(c.onShelf("ls -A /backups/"+folder)))
+		strings.Fields(c.onShelf("cd /backups/"+folder+" && find . -type f | cut -c3- | sort")))
 	wantText(t, fmt.Sprint(slices.Collect(maps.Keys(c.children()))), "EtcdSnapshot/demo-")
 	c.wantKey("team", everywhere("a"))
 

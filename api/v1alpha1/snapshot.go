@@ -32,80 +32,28 @@ type SnapshotSpec struct {
 
 	// The file goes to NAMESPACE/CLUSTER/ below the key or subPath given here. Status has its full name.
 	Destination Location `json:"destination"`
+
+	Packing `json:",inline"`
 }
 
-// Location is a place in a bucket or on a volume.
-//
-// +kubebuilder:validation:XValidation:rule="has(self.s3) != has(self.pvc)",message="set exactly one of s3 and pvc"
-type Location struct {
-	// A bucket on S3 or a compatible server.
+// Packing says how files are stored.
+type Packing struct {
+	// Zstd compresses snapshots. Unset leaves them plain. An archive's segments are always compressed.
+	// +kubebuilder:validation:Enum=Zstd
 	// +optional
-	S3 *S3Location `json:"s3,omitempty"`
+	Compression string `json:"compression,omitempty"`
 
-	// A PersistentVolumeClaim in this namespace.
+	// Encrypts the files. Keep a copy of the key elsewhere, since nothing can be restored without it.
 	// +optional
-	PVC *PVCLocation `json:"pvc,omitempty"`
+	Encryption *Encryption `json:"encryption,omitempty"`
 }
 
-// S3Location is a place in a bucket.
-type S3Location struct {
-	// The server's URL, such as https://s3.eu-west-1.amazonaws.com.
-	// +kubebuilder:validation:MaxLength=255
-	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://[^/@?# ]+/?$')",message="must be http:// or https:// and a host, with no path or credentials"
-	Endpoint string `json:"endpoint"`
-
-	// The bucket, which must exist.
-	// +kubebuilder:validation:MinLength=3
-	// +kubebuilder:validation:MaxLength=63
-	Bucket string `json:"bucket"`
-
-	// A prefix when saving. When restoring, the snapshot's key, or with latest its folder.
-	// +optional
-	Key RelativePath `json:"key,omitempty"`
-
-	// A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and optionally AWS_SESSION_TOKEN and ca.crt.
-	// Unset means the workload identity of the cluster's ServiceAccount.
-	// +optional
-	CredentialsSecretRef *NameRef `json:"credentialsSecretRef,omitempty"`
-
-	// The bucket's region. Unset, the server is asked.
-	// +kubebuilder:validation:MaxLength=63
-	// +optional
-	Region string `json:"region,omitempty"`
-
-	// Put the bucket into the URL's path and not into the host name.
-	// +optional
-	ForcePathStyle bool `json:"forcePathStyle,omitempty"`
+// Encryption names the key of backup files.
+type Encryption struct {
+	// A Secret whose key identity has what age-keygen writes.
+	// Of several identities, the first encrypts and all decrypt.
+	SecretRef NameRef `json:"secretRef"`
 }
-
-// PVCLocation is a place on a volume.
-type PVCLocation struct {
-	// The PersistentVolumeClaim.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=253
-	ClaimName string `json:"claimName"`
-
-	// A folder when saving. When restoring, the snapshot's path, or with latest its folder.
-	// +optional
-	SubPath RelativePath `json:"subPath,omitempty"`
-}
-
-// RelativePath is a path that stays inside its bucket or volume.
-//
-// +kubebuilder:validation:MaxLength=512
-// +kubebuilder:validation:XValidation:rule="!self.matches('(^|/)[.][.](/|$)')",message="must not contain .."
-type RelativePath string
-
-// Path returns the key or subPath.
-func (l Location) Path() string {
-	if l.S3 != nil {
-		return string(l.S3.Key)
-	}
-	return string(l.PVC.SubPath)
-}
-
-// Valid reports whether exactly one place is set.
-func (l Location) Valid() bool { return (l.S3 == nil) != (l.PVC == nil) }
 
 // SnapshotPhase is how far a snapshot is.
 type SnapshotPhase string
@@ -147,7 +95,7 @@ type SnapshotStatus struct {
 
 // Artifact is a snapshot file.
 type Artifact struct {
-	// s3://BUCKET/KEY or pvc://CLAIM/PATH.
+	// s3://BUCKET/KEY, gs://BUCKET/KEY, azure://CONTAINER/KEY or pvc://CLAIM/PATH.
 	URI string `json:"uri"`
 
 	// The file's size.
@@ -160,48 +108,4 @@ type Artifact struct {
 	// It is absent if the Pod that stored the file was deleted before it could report.
 	// +optional
 	Revision int64 `json:"revision,omitempty"`
-}
-
-// Backup is a schedule of snapshots.
-type Backup struct {
-	// A five-field cron expression in UTC, or @hourly, @daily, @weekly or @monthly.
-	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:XValidation:rule="self.matches('^ *(@(hourly|daily|weekly|monthly)|([-0-9A-Za-z*?,/]+ +){4}[-0-9A-Za-z*?,/]+) *$')",message="must be five cron fields, such as \"0 * * * *\", or @hourly, @daily, @weekly or @monthly"
-	Schedule string `json:"schedule"`
-
-	// How many of this cluster's scheduled snapshots stay. Older ones go once a newer one is verified.
-	// +kubebuilder:default=24
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=10000
-	// +optional
-	Keep int32 `json:"keep,omitempty"`
-
-	// Files go to NAMESPACE/CLUSTER/ below the key or subPath given here.
-	Destination Location `json:"destination"`
-}
-
-// Bootstrap says where a new cluster's data comes from.
-type Bootstrap struct {
-	// Start from a snapshot.
-	Restore Restore `json:"restore"`
-}
-
-// Restore names a snapshot.
-//
-// +kubebuilder:validation:XValidation:rule="(has(self.source.s3) && has(self.source.s3.key)) || (has(self.source.pvc) && has(self.source.pvc.subPath))",message="source needs s3.key or pvc.subPath: the snapshot, or with latest its folder"
-// +kubebuilder:validation:XValidation:rule="!has(self.clusterID) || (has(self.latest) && self.latest)",message="clusterID chooses among the snapshots of a folder: set latest to true, or remove clusterID"
-type Restore struct {
-	// The snapshot file, or with latest the folder that a schedule wrote to.
-	Source Location `json:"source"`
-
-	// Take the newest scheduled snapshot in the folder that source names, such as PREFIX/NAMESPACE/CLUSTER.
-	// +optional
-	Latest bool `json:"latest,omitempty"`
-
-	// Whose snapshots latest chooses from, where several clusters have written to the folder. It is the metadata.uid
-	// of the EtcdCluster that wrote them, which is in each file's name.
-	// Without it, such a restore stops and lists them.
-	// +kubebuilder:validation:MaxLength=64
-	// +optional
-	ClusterID string `json:"clusterID,omitempty"`
 }

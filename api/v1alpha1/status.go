@@ -113,7 +113,7 @@ type ClusterStatus struct {
 	// +optional
 	LastRestart string `json:"lastRestart,omitempty"`
 
-	// Scheduled snapshots.
+	// Scheduled snapshots, and the archive.
 	// +optional
 	Backup *BackupStatus `json:"backup,omitempty"`
 
@@ -195,10 +195,24 @@ type CAStatus struct {
 // BackupStatus reports on the schedule.
 type BackupStatus struct {
 	// When the newest verified snapshot was finished.
-	LastSuccessTime metav1.Time `json:"lastSuccessTime"`
+	// +optional
+	LastSuccessTime metav1.Time `json:"lastSuccessTime,omitzero"`
 
 	// Where that snapshot is.
-	LastURI string `json:"lastURI"`
+	// +optional
+	LastURI string `json:"lastURI,omitempty"`
+
+	// With backup.continuous, the first moment that can be restored, since the last gap in the archive.
+	// +optional
+	Earliest metav1.MicroTime `json:"earliest,omitzero"`
+
+	// The last such moment, which is refreshed about every 30 s. It stands still while nothing is written.
+	// +optional
+	Latest metav1.MicroTime `json:"latest,omitzero"`
+
+	// The revision of the last archived write, refreshed as latest is.
+	// +optional
+	ArchivedRevision int64 `json:"archivedRevision,omitempty"`
 }
 
 // Compaction records a drop of history.

@@ -3,6 +3,7 @@
 package naming
 
 import (
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -28,8 +29,9 @@ const (
 
 // Values of v1alpha1.LabelRole.
 const (
-	RoleVoter   = "voter"
-	RoleLearner = "learner"
+	RoleVoter    = "voter"
+	RoleArchiver = "archiver"
+	RoleLearner  = "learner"
 )
 
 // Names has the names of one cluster.
@@ -119,6 +121,14 @@ func (n Names) ServiceAccountName() string {
 
 // RestorePodName names the Pod that fills the first volume.
 func (n Names) RestorePodName() string { return n.Cluster + "-restore" }
+
+// ArchiverPodName names the Pod of a continuous backup.
+func (n Names) ArchiverPodName() string { return n.Cluster + "-archiver" }
+
+// BackupFolder is the path of the cluster's backups within a bucket or volume.
+func (n Names) BackupFolder(destination v1alpha1.Location) string {
+	return path.Join(destination.Path(), n.Namespace, n.Cluster)
+}
 
 // DefragPodName is the same for every member, so that only one runs at a time.
 func (n Names) DefragPodName() string { return n.Cluster + "-defrag" }

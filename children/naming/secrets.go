@@ -53,6 +53,10 @@ const (
 	// TokenKey is the one key of the TokenSecret.
 	TokenKey = "token.key"
 
+	// These are in the user's Secrets for backups.
+	IdentityKey = "identity"
+	GoogleKey   = "credentials.json"
+
 	// A user's Secret also has these.
 	EndpointKey = "endpoint"
 	UsernameKey = "username"

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
 	"github.com/etcd-hook/etcd-hook/children/naming"
@@ -31,13 +32,44 @@ const (
 // Long work runs in bare Pods, because a Job's template cannot take a metadata edit.
 
 // Snapshot builds the Pod of an EtcdSnapshot. image is the hook's own.
-func (b Builder) Snapshot(image string, save task.Save) corev1.PodSpec {
+func (b Builder) Snapshot(image string, save task.Save, key *v1alpha1.Encryption) corev1.PodSpec {
 	pod := b.podSpec(corev1.RestartPolicyOnFailure)
-	container := b.taskContainer(TaskContainer, image, task.Task{Save: &save})
-	b.mountSecret(&pod, &container, naming.RootSecret, task.RootTLSDir)
-	reach(&pod, &container, save.Destination, false)
-	pod.Containers = []corev1.Container{container}
+	b.addWriter(&pod, b.taskContainer(TaskContainer, image, task.Task{Save: &save}), save.Destination, key)
+	if backup := b.cluster.Spec.Backup; save.Destination.PVC != nil && backup != nil && backup.Continuous != nil {
+		b.placeBesideArchiver(&pod)
+	}
 	return pod
+}
+
+// placeBesideArchiver is for a volume that only one node can mount, and that the archiver never lets go of.
+func (b Builder) placeBesideArchiver(pod *corev1.PodSpec) {
+	archiver := &metav1.LabelSelector{
+		MatchLabels: map[string]string{v1alpha1.LabelCluster: b.Cluster, v1alpha1.LabelRole: naming.RoleArchiver},
+	}
+	pod.Affinity = cmp.Or(pod.Affinity.DeepCopy(), &corev1.Affinity{})
+	pod.Affinity.PodAffinity = cmp.Or(pod.Affinity.PodAffinity, &corev1.PodAffinity{})
+	preferred := &pod.Affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution
+	*preferred = append(*preferred, corev1.WeightedPodAffinityTerm{
+		Weight:          100,
+		PodAffinityTerm: corev1.PodAffinityTerm{TopologyKey: corev1.LabelHostname, LabelSelector: archiver},
+	})
+}
+
+// Archiver builds the Pod of a continuous backup.
+func (b Builder) Archiver(image string, work task.Archive) corev1.PodSpec {
+	pod := b.podSpec(corev1.RestartPolicyAlways)
+	container := b.taskContainer(TaskContainer, image, task.Task{Archive: &work})
+	b.addWriter(&pod, container, work.Destination, b.cluster.Spec.Backup.Encryption)
+	return pod
+}
+
+// addWriter adds a container that reads etcd and writes backups.
+func (b Builder) addWriter(
+	pod *corev1.PodSpec, container corev1.Container, destination v1alpha1.Location, key *v1alpha1.Encryption,
+) {
+	b.mountSecret(pod, &container, naming.RootSecret, task.RootTLSDir)
+	reach(pod, &container, destination, key, false)
+	pod.Containers = []corev1.Container{container}
 }
 
 // Defragment builds the Pod that defragments a member.
@@ -58,7 +90,7 @@ func (b Builder) Restore(member, image, version string, budget space.Budget) cor
 	fetch := b.taskContainer(FetchContainer, image, task.Task{Fetch: &task.Fetch{Restore: restore, Budget: budget}})
 	mount(&pod, &fetch, "data", task.VolumeDir, claimVolume(member, false))
 	data := slices.Clone(fetch.VolumeMounts)
-	reach(&pod, &fetch, restore.Source, true)
+	reach(&pod, &fetch, restore.Source, restore.Encryption, true)
 
 	etcdutl := b.container(EtcdutlContainer, cmp.Or(b.cluster.Spec.Image, b.Image(version)))
 	etcdutl.Command = []string{
@@ -123,24 +155,37 @@ func (b Builder) taskResources() corev1.ResourceRequirements {
 	}
 }
 
-// reach gives a container the volume or the credentials of a location. A missing Secret
-// shows in the container's status when it is named in a variable, and would not as a volume.
-func reach(pod *corev1.PodSpec, container *corev1.Container, location v1alpha1.Location, readOnly bool) {
-	if location.PVC != nil {
+// reach gives a container the volume or the credentials of a location, and the key of its files.
+func reach(
+	pod *corev1.PodSpec, container *corev1.Container, location v1alpha1.Location, key *v1alpha1.Encryption,
+	readOnly bool,
+) {
+	if key != nil {
+		container.Env = append(container.Env, fromSecret(task.KeyVariable, &key.SecretRef, naming.IdentityKey, false))
+	}
+	switch secret := location.Credentials(); {
+	case location.PVC != nil:
 		mount(pod, container, "snapshots", task.SnapshotsDir, claimVolume(location.PVC.ClaimName, readOnly))
-		return
+	case secret == nil:
+	case location.S3 != nil:
+		container.Env = append(container.Env,
+			fromSecret(task.AccessKeyID, secret, task.AccessKeyID, false),
+			fromSecret(task.SecretAccessKey, secret, task.SecretAccessKey, false),
+			fromSecret(task.SessionToken, secret, task.SessionToken, true),
+			fromSecret(task.S3CA, secret, naming.CAKey, true))
+	case location.GCS != nil:
+		container.Env = append(container.Env,
+			fromSecret(task.GoogleCredentials, secret, naming.GoogleKey, false))
+	default:
+		container.Env = append(container.Env,
+			fromSecret(task.AzureAccount, secret, task.AzureAccount, false),
+			fromSecret(task.AzureKey, secret, task.AzureKey, false))
 	}
-	secret := location.S3.CredentialsSecretRef
-	if secret == nil {
-		return
-	}
-	fromSecret := func(variable, key string, optional bool) corev1.EnvVar {
-		return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
-			LocalObjectReference: corev1.LocalObjectReference{Name: secret.Name}, Key: key, Optional: &optional,
-		}}}
-	}
-	container.Env = append(container.Env,
-		fromSecret(task.AccessKeyID, task.AccessKeyID, false),
-		fromSecret(task.SecretAccessKey, task.SecretAccessKey, false),
-		fromSecret(task.SessionToken, task.SessionToken, true), fromSecret(task.S3CA, naming.CAKey, true))
+}
+
+// fromSecret is used in place of a volume, because a missing Secret then shows in the container's status.
+func fromSecret(variable string, secret *v1alpha1.NameRef, key string, optional bool) corev1.EnvVar {
+	return corev1.EnvVar{Name: variable, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
+		LocalObjectReference: corev1.LocalObjectReference{Name: secret.Name}, Key: key, Optional: &optional,
+	}}}
 }

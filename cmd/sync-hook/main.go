@@ -24,6 +24,7 @@ const usage = `sync-hook runs etcd clusters on Kubernetes, as a Metacontroller h
 Usage:
   sync-hook serve [flags]        answer Metacontroller
   sync-hook render [flags] FILE  print the objects that an EtcdCluster manifest makes (- reads standard input)
+  sync-hook backups VERB FOLDER  list, verify or restore backups, without Kubernetes
   sync-hook --version
 
 sync-hook COMMAND --help lists a command's flags. The command task is for the Pods that the hook declares.
@@ -59,6 +60,8 @@ func run(ctx context.Context, args []string, std streams) int {
 		err = serve(ctx, args[1:], std)
 	case "render":
 		err = render(args[1:], std)
+	case "backups":
+		err = backups(ctx, args[1:], std)
 	case "task":
 		err = runTask(ctx, args[1:], std)
 	case task.LauncherPath:

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/spf13/pflag"
 
+	"github.com/etcd-hook/etcd-hook/internal/archive"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync"
@@ -52,7 +53,8 @@ func serve(ctx context.Context, args []string, std streams) error {
 	log, metrics := slog.New(slog.NewJSONHandler(std.err, nil)), prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	hook := sync.New(sync.Config{
-		Etcd: etcd.NewClient(), Image: *image, CertManager: *certManager, Now: time.Now, Log: log, Metrics: metrics,
+		Etcd: etcd.NewClient(), ReadArchiver: archive.ReadReport, Image: *image, CertManager: *certManager,
+		Now: time.Now, Log: log, Metrics: metrics,
 	})
 	server := &http.Server{
 		Handler: metacontroller.NewHandler(hook, metacontroller.Options{

@@ -10,14 +10,21 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/keepalive"
 
+	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/archive"
 	"github.com/etcd-hook/etcd-hook/internal/etcd"
+	"github.com/etcd-hook/etcd-hook/internal/pack"
+	"github.com/etcd-hook/etcd-hook/internal/store"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
+
+const connectTimeout = 20 * time.Second
 
 // Agent knows where its Pod has mounted things.
 type Agent struct {
@@ -51,6 +58,8 @@ func (a Agent) Run(ctx context.Context) (report []byte, err error) {
 			return nil, err
 		}
 		return json.Marshal(saved)
+	case work.Archive != nil:
+		return nil, a.archive(ctx, *work.Archive)
 	case work.Fetch != nil:
 		return nil, a.fetch(ctx, *work.Fetch)
 	case work.Install:
@@ -66,6 +75,38 @@ func (a Agent) Run(ctx context.Context) (report []byte, err error) {
 	default:
 		return nil, errors.New("this image does not know the task")
 	}
+}
+
+// folder opens the folder at a path of a location.
+func (a Agent) folder(location v1alpha1.Location, path string) (folder archive.Folder, err error) {
+	if key := a.Getenv(task.KeyVariable); key != "" {
+		if folder.Key, err = pack.ParseKey(key); err != nil {
+			return folder, err
+		}
+	}
+	folder.Path = strings.Trim(path, "/")
+	folder.Store, err = store.New(location, a.SnapshotsDir, a.Getenv)
+	return folder, err
+}
+
+// dialForStream bounds how far etcd may send ahead, and so the memory that a slow destination costs.
+func (a Agent) dialForStream(endpoint string) (*grpc.ClientConn, error) {
+	const window = 8 << 20
+	return a.dial(endpoint, grpc.WithInitialWindowSize(window), grpc.WithInitialConnWindowSize(window),
+		grpc.WithReadBufferSize(1<<20))
+}
+
+// readMetrics asks the client port, which is the only one that a task Pod is sure to reach.
+func (a Agent) readMetrics(ctx context.Context, endpoint string) (*etcd.Metrics, error) {
+	address, err := url.Parse(endpoint)
+	if err != nil {
+		return nil, err
+	}
+	creds, err := credentials(address, a.RootTLSDir)
+	if err != nil {
+		return nil, err
+	}
+	return etcd.ReadMetrics(ctx, address.Host, creds)
 }
 
 func (a Agent) dial(endpoint string, options ...grpc.DialOption) (*grpc.ClientConn, error) {

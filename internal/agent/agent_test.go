@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -13,11 +14,13 @@ import (
 	"testing"
 	"time"
 
+	"filippo.io/age"
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 
 	"github.com/etcd-hook/etcd-hook/api/v1alpha1"
+	"github.com/etcd-hook/etcd-hook/internal/database"
 	"github.com/etcd-hook/etcd-hook/internal/etcd/etcdtest"
 	"github.com/etcd-hook/etcd-hook/internal/must"
 	"github.com/etcd-hook/etcd-hook/internal/pki"
@@ -98,7 +101,7 @@ func (r rig) fetchAs(path string, work task.Fetch) error {
 }
 
 func (r rig) put(name string, data []byte) {
-	must.Do(r.files.Put(r.Context(), name, int64(len(data)), bytes.NewReader(data)))
+	must.Do(r.files.Put(r.Context(), name, bytes.NewReader(data)))
 }
 
 func (r rig) staged() []byte {
@@ -147,8 +150,8 @@ func TestADamagedStreamNeverBecomesAFile(t *testing.T) {
 			flipped := slices.Clone(whole)
 			flipped[100]++
 			for _, stream := range [][]byte{flipped, whole[:size/2], whole[:len(whole)-1]} {
-				r.wantError(r.files.Put(r.Context(), "d/x.db", int64(len(whole)),
-					verify(bytes.NewReader(stream), int64(len(whole)))), "truncated or corrupt")
+				r.wantError(r.files.Put(r.Context(), "d/x.db", database.Verify(bytes.NewReader(stream))),
+					"truncated or corrupt")
 			}
 		}
 		if names := must.Get(r.files.List(r.Context(), "d")); len(names) > 0 {
@@ -187,8 +190,11 @@ func TestRetentionAndLatest(t *testing.T) {
 		if saved := r.save("d/"+at(4, "mine"), 2); saved.RetentionError != "" {
 			r.Error(saved.RetentionError)
 		}
-		want := []string{"manual-1.db", at(0, "earlier"), at(3, "mine"), at(4, "mine"), at(9, "mine")}
-		got := must.Get(r.files.List(r.Context(), "d"))
+		want := []string{"below", "manual-1.db", at(0, "earlier"), at(3, "mine"), at(4, "mine"), at(9, "mine")}
+		var got []string
+		for _, file := range must.Get(r.files.List(r.Context(), "d")) {
+			got = append(got, file.Name)
+		}
 		if !slices.Equal(got, want) || len(must.Get(r.files.List(r.Context(), "d/below"))) != 1 {
 			r.Errorf("got %v, want %v", got, want)
 		}
@@ -209,6 +215,61 @@ func TestRetentionAndLatest(t *testing.T) {
 		if must.Do(r.fetch("d/below", true)); !bytes.HasPrefix(r.staged(), []byte("below/")) {
 			r.Error("the one cluster of a folder needs no ID")
 		}
+	})
+}
+
+func TestAPackedSnapshotOpensOnlyWithItsKey(t *testing.T) {
+	onBothStores(t, func(r rig) {
+		const name, marker = "d/first.db.zst.age", "the marker"
+		must.Get(r.member.Client().Put(r.Context(), "key", marker))
+		key := must.Get(age.GenerateX25519Identity()).String()
+		r.env[task.KeyVariable] = "# created: today\r\n" + key + "\r\n"
+		first := r.save(name, 0).Artifact
+		file := must.Get(r.files.Open(r.Context(), name))
+		defer func() { _ = file.Close() }()
+		stored := must.Get(io.ReadAll(file))
+		if bytes.Contains(stored, []byte(marker)) || first.Checksum != fmt.Sprintf("sha256:%x", sha256.Sum256(stored)) {
+			r.Errorf("the file is not encrypted, or is not %+v", first)
+		}
+		if again := r.save(name, 0).Artifact; again.Checksum != first.Checksum {
+			r.Errorf("verifying it gives %+v", again)
+		}
+		other := must.Get(age.GenerateX25519Identity()).String()
+		refusals := map[string]string{other: "the key is wrong", "": "no key", "secret": "no age identity"}
+		for text, want := range refusals {
+			r.env[task.KeyVariable] = text
+			r.wantError(r.fetch(name, false), want)
+		}
+		r.env[task.KeyVariable] = other + "\n" + key
+		if must.Do(r.fetch(name, false)); !bytes.Contains(r.staged(), []byte(marker)) {
+			r.Error("an older key does not open it")
+		}
+	})
+}
+
+func TestOnlyAnEmptyFolderGivesAnEmptyCluster(t *testing.T) {
+	onBothStores(t, func(r rig) {
+		optional := task.Fetch{
+			Restore: v1alpha1.Restore{Latest: true, Optional: true}, Budget: space.Budget{Quota: 1 << 30},
+		}
+		must.Do(r.fetchAs("new", optional))
+		client := etcdtest.Restore(r.T, filepath.Join(r.agent.VolumeDir, task.StagingSnapshot)).Client()
+		if put := must.Get(client.Put(r.Context(), "a", "b")); put.Header.Revision != 2 {
+			r.Errorf("the first write has revision %d", put.Header.Revision)
+		}
+		r.put("manual/first-1.db", withChecksum([]byte("data")))
+		r.wantError(r.fetchAs("manual", optional), "only other files")
+		r.put("prefix/namespace/cluster/file", nil)
+		r.wantError(r.fetchAs("prefix", optional), "only other files, such as namespace")
+		if r.fetchAs("manual/first-1.db", optional) == nil {
+			r.Error("a file is taken for an empty folder")
+		}
+		if r.location.S3 != nil {
+			r.location.S3.Bucket = "absent"
+		} else {
+			must.Do(os.WriteFile(filepath.Join(r.agent.SnapshotsDir, "new"), nil, 0o600))
+		}
+		r.wantError(r.fetchAs("new", optional), "cannot list")
 	})
 }
 

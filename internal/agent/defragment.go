@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"google.golang.org/grpc"
 
-	"github.com/etcd-hook/etcd-hook/internal/etcd"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
@@ -41,15 +39,7 @@ func (a Agent) defragment(ctx context.Context, work task.Defragment) error {
 // checkNoSnapshot: a defragmentation waits for every snapshot that is being streamed, and the member hangs meanwhile.
 // The hook has checked that too, but a snapshot may have begun since.
 func (a Agent) checkNoSnapshot(ctx context.Context, endpoint string) error {
-	address, err := url.Parse(endpoint)
-	if err != nil {
-		return err
-	}
-	creds, err := credentials(address, a.RootTLSDir)
-	if err != nil {
-		return err
-	}
-	metrics, err := etcd.ReadMetrics(ctx, address.Host, creds)
+	metrics, err := a.readMetrics(ctx, endpoint)
 	if err != nil {
 		return fmt.Errorf("cannot tell whether the member is streaming a snapshot: %w", err)
 	}

@@ -5,54 +5,56 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
-	"strings"
+	"path/filepath"
+	"runtime/debug"
 	"time"
 
+	"github.com/etcd-hook/etcd-hook/internal/archive"
+	"github.com/etcd-hook/etcd-hook/internal/database"
 	"github.com/etcd-hook/etcd-hook/internal/space"
 	"github.com/etcd-hook/etcd-hook/internal/store"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 )
 
-// fetch puts a verified copy of the snapshot on the member's volume, for etcdutl.
+// fetch puts a verified snapshot on the member's volume, for etcdutl.
 func (a Agent) fetch(ctx context.Context, restore task.Fetch) error {
-	files, err := store.New(restore.Source, a.SnapshotsDir, a.Getenv)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64)) // A replay remembers each key that changes.
+	folder, err := a.folder(restore.Source, restore.Source.Path())
 	if err != nil {
 		return err
 	}
-	name := strings.TrimLeft(restore.Source.Path(), "/")
-	if restore.Latest {
-		if name, err = latest(ctx, files, name, restore.ClusterID); err != nil {
+	staging, snapshot := filepath.Join(a.VolumeDir, task.StagingDir), filepath.Join(a.VolumeDir, task.StagingSnapshot)
+	if err := os.RemoveAll(staging); err != nil { // etcdutl refuses what an earlier try left.
+		return err
+	}
+	if err := os.Mkdir(staging, 0o770); err != nil {
+		return err
+	}
+	plan := archive.Plan{Snapshot: folder.Path}
+	if restore.NamesFolder() {
+		target := archive.Target{ClusterUID: restore.ClusterID, Revision: restore.ToRevision}
+		if target.Time, err = archive.ParseTime(restore.ToTime); err != nil {
 			return err
 		}
+		plan, err = folder.Plan(ctx, target)
 	}
-	if err := a.stage(ctx, files, name, restore.Budget); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("the snapshot %s does not exist", files.URI(name))
-	} else if err != nil {
-		return fmt.Errorf("cannot fetch %s: %w", files.URI(name), err)
+	if restore.Optional && errors.Is(err, archive.ErrEmpty) {
+		return database.WriteEmpty(snapshot)
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	return folder.Restore(ctx, plan, snapshot, func(size int64) error { return checkFit(restore.Budget, size) })
 }
 
-func (a Agent) stage(ctx context.Context, files store.Store, name string, budget space.Budget) error {
-	file, size, err := files.Open(ctx, name)
-	if err != nil {
-		return err
+func checkFit(budget space.Budget, size int64) error {
+	if budget.Holds(size) {
+		return nil
 	}
-	defer func() { _ = file.Close() }()
-	if !budget.Holds(size) {
-		return fmt.Errorf("it has %s, which would fill the quota of %s and block writes; %s",
-			space.Mebibytes(size), space.Mebibytes(budget.Quota), budget.Remedy(size))
-	}
-	volume, err := os.OpenRoot(a.VolumeDir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = volume.Close() }()
-	if err := volume.RemoveAll(task.StagingDir); err != nil { // etcdutl refuses what an earlier try left.
-		return err
-	}
-	return store.WriteFile(volume, task.StagingSnapshot, verify(file, size))
+	return fmt.Errorf("the snapshot has %s, which would fill the quota of %s and block writes; %s",
+		space.Mebibytes(size), space.Mebibytes(budget.Quota), budget.Remedy(size))
 }
 
 // install gives what etcdutl made a fresh revision, and moves it into place.

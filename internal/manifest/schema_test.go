@@ -36,6 +36,9 @@ func TestTheCRDsRules(t *testing.T) {
 	}
 	spec := func(spec string) string { return cluster("demo", spec, "") }
 	status := func(status string) string { return cluster("demo", "", "status: {"+status+"}") }
+	restoreWith := func(fields string) string {
+		return spec("bootstrap: {restore: {source: {pvc: {claimName: a, subPath: b}}, " + fields + "}}")
+	}
 	const restore = "bootstrap: {restore: {source: {pvc: {claimName: a, subPath: b}}}}"
 	const growing = "recovery: {survivor: a, phase: Growing, step: 3, firstNewMember: 3, "
 	// stored breaks every rule that is newer than the first release.
@@ -146,7 +149,15 @@ func TestTheCRDsRules(t *testing.T) {
 		{"", spec("auth: {enabled: true, rootCredentialsSecretRef: {name: other/a}}"), "name: should match"},
 		{"", spec("replaceUnschedulableAfter: 1d"), "must be a duration"},
 		{"", spec("backup: {schedule: hourly, destination: {pvc: {claimName: a}}}"), "five cron fields"},
-		{"", spec("backup: {schedule: '@daily', destination: {}}"), "exactly one of s3 and pvc"},
+		{"", spec("backup: {schedule: '@daily', destination: {}}"), "exactly one of s3, gcs, azure and pvc"},
+		{"", spec("backup: {continuous: {}, destination: {gcs: {bucket: abc}}}"), ""},
+		{"", spec("backup: {destination: {gcs: {bucket: abc}}}"), "set schedule, continuous, or both"},
+		{"", spec("backup: {continuous: {flushInterval: 500ms}, destination: {gcs: {bucket: abc}}}"), "from 1s to 10m"},
+		{"", restoreWith("toTime: '2027-01-02T10:06:30+01:00', clusterID: a"), ""},
+		{"", restoreWith("toTime: '2027-01-02 10:06'"), "date-time"},
+		{"", restoreWith("toRevision: 5, latest: true"), "only one of latest, toTime and toRevision"},
+		{"", restoreWith("optional: true"), "optional needs latest"},
+		{"", restoreWith("optional: true, latest: true, clusterID: a"), "cannot be combined with clusterID"},
 		{
 			"", spec("backup: {schedule: '@daily', destination: {pvc: {claimName: a, subPath: ../b}}}"),
 			"must not contain ..",

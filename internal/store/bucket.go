@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/minio/minio-go/v7"
@@ -47,10 +46,8 @@ func bucketOver(transport *http.Transport, location *v1alpha1.S3Location, getenv
 		// The identity service is not at the endpoint, so it gets a client that is not pinned there.
 		options.Creds = credentials.New(&credentials.IAM{Client: &http.Client{Transport: transport}})
 	} else {
-		// A Secret that was made from a file ends in a newline, and no key has one.
-		key := func(variable string) string { return strings.TrimSpace(getenv(variable)) }
-		options.Creds = credentials.NewStaticV4(key(task.AccessKeyID), key(task.SecretAccessKey),
-			key(task.SessionToken))
+		options.Creds = credentials.NewStaticV4(getenv(task.AccessKeyID), getenv(task.SecretAccessKey),
+			getenv(task.SessionToken))
 	}
 	if ca := getenv(task.S3CA); ca != "" && options.Secure {
 		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
@@ -75,25 +72,21 @@ func (b bucket) URI(name string) string { return "s3://" + path.Join(b.name, nam
 
 func (b bucket) core() minio.Core { return minio.Core{Client: b.client} }
 
-func (b bucket) Open(ctx context.Context, name string) (io.ReadCloser, int64, error) {
+func (b bucket) Open(ctx context.Context, name string) (io.ReadCloser, error) {
 	// A GET, because the answer to a HEAD has no body to tell a wrong key from a missing bucket.
-	data, info, _, err := b.core().GetObject(ctx, b.name, name, minio.GetObjectOptions{})
-	return data, info.Size, explain(err)
+	data, _, _, err := b.core().GetObject(ctx, b.name, name, minio.GetObjectOptions{})
+	return data, explain(err)
 }
 
-func (b bucket) List(ctx context.Context, folder string) ([]string, error) {
-	prefix := strings.TrimLeft(path.Clean("/"+folder)+"/", "/")
-	var names []string
-	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefix}) {
+func (b bucket) List(ctx context.Context, folder string) ([]File, error) {
+	var files []File
+	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: prefixOf(folder)}) {
 		if object.Err != nil {
 			return nil, explain(object.Err)
 		}
-		if !strings.HasSuffix(object.Key, "/") {
-			names = append(names, path.Base(object.Key))
-		}
+		files = appendObject(files, folder, object.Key, object.Size)
 	}
-	slices.Sort(names)
-	return names, ctx.Err()
+	return sortedByName(files), ctx.Err()
 }
 
 func (b bucket) Delete(ctx context.Context, name string) error {

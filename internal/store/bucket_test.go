@@ -179,9 +179,9 @@ func TestOnlyTheNamedHostIsCalled(t *testing.T) {
 		t.Run(c.Endpoint, func(t *testing.T) {
 			server := &fakeS3{region: c.region}
 			files, ctx := server.open(t, c.location), t.Context()
-			putErr := files.Put(ctx, "a/b c", 3, strings.NewReader("abc"))
+			putErr := files.Put(ctx, "a/b c", strings.NewReader("abc"))
 			_, listErr := files.List(ctx, "a")
-			data, _, openErr := files.Open(ctx, "a/b c")
+			data, openErr := files.Open(ctx, "a/b c")
 			if err := errors.Join(putErr, listErr, openErr, files.Delete(ctx, "a/b c")); err != nil {
 				t.Fatal(err)
 			}
@@ -203,7 +203,7 @@ func TestAnUploadHoldsOnePartInMemory(t *testing.T) {
 		files := server.open(t, v1alpha1.S3Location{Endpoint: endpoint})
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		err := files.Put(t.Context(), "file", size, io.LimitReader(zeros{}, size))
+		err := files.Put(t.Context(), "file", io.LimitReader(zeros{}, size))
 		runtime.ReadMemStats(&after)
 		if err != nil || !server.visible || server.received != size {
 			t.Errorf("%s: %d bytes arrived: %v", endpoint, server.received, err)
@@ -216,7 +216,7 @@ func TestAnUploadHoldsOnePartInMemory(t *testing.T) {
 
 func TestABadStreamNeverBecomesAFile(t *testing.T) {
 	broken := iotest.ErrReader(errors.New("broken"))
-	for _, size := range []int64{100, partSize + 100} {
+	for _, size := range []int64{100, partSize, partSize + 100} {
 		content := make([]byte, size+1)
 		first := func(n int64) io.Reader { return bytes.NewReader(content[:n]) }
 		for name, c := range map[string]struct {
@@ -226,12 +226,10 @@ func TestABadStreamNeverBecomesAFile(t *testing.T) {
 		}{
 			"fails midway":       {data: io.MultiReader(first(size-1), broken), cause: "broken"},
 			"fails at its end":   {data: io.MultiReader(first(size), broken), cause: "broken"},
-			"too short":          {data: first(size - 1), cause: "does not have the"},
-			"too long":           {data: first(size + 1), cause: "does not have the"},
 			"altered on the way": {data: first(size), corrupt: true, cause: "BadDigest"},
 		} {
 			server := &fakeS3{corrupt: c.corrupt}
-			err := server.open(t, v1alpha1.S3Location{Endpoint: googleEndpoint}).Put(t.Context(), "file", size, c.data)
+			err := server.open(t, v1alpha1.S3Location{Endpoint: googleEndpoint}).Put(t.Context(), "file", c.data)
 			if err == nil || !strings.Contains(err.Error(), c.cause) || server.visible || server.unclosed {
 				t.Errorf("%d bytes, %s: visible %t, parts left %t: %v", size, name, server.visible,
 					server.unclosed, err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/md5"
 	"encoding/base64"
-	"fmt"
 	"io"
 	"time"
 
@@ -17,18 +16,18 @@ const partSize = 16 << 20
 
 // Put cuts the file into parts itself, because minio-go would hold all of it in memory for Google's endpoint.
 // Each part is signed with its MD5, which the server checks. That replaces the chunked signature, which Google lacks.
-func (b bucket) Put(ctx context.Context, name string, size int64, data io.Reader) error {
-	b.abortUploads(ctx, name) // A Pod that was killed may have left some.
-	file := &parts{data: data, size: size}
-	if size > partSize {
-		return explain(b.putParts(ctx, name, file))
-	}
-	body, sum, err := file.next()
-	if err != nil {
+func (b bucket) Put(ctx context.Context, name string, data io.Reader) error {
+	file := &parts{data: data}
+	if err := file.next(); err != nil {
 		return err
 	}
+	if !file.isLast() {
+		b.abortUploads(ctx, name) // A Pod that was killed may have left some.
+		return explain(b.putParts(ctx, name, file))
+	}
+	body, sum := file.body()
 	options := minio.PutObjectOptions{DisableContentSha256: true}
-	_, err = b.core().PutObject(ctx, b.name, name, body, body.Size(), sum, "", options)
+	_, err := b.core().PutObject(ctx, b.name, name, body, body.Size(), sum, "", options)
 	return explain(err)
 }
 
@@ -46,17 +45,17 @@ func (b bucket) putParts(ctx context.Context, name string, file *parts) (err err
 		}
 	}()
 	var stored []minio.CompletePart
-	for number := 1; file.read < file.size; number++ {
-		body, sum, err := file.next()
-		if err != nil {
-			return err
-		}
+	for number := 1; file.buffer.Len() > 0; number++ {
+		body, sum := file.body()
 		options := minio.PutObjectPartOptions{Md5Base64: sum, DisableContentSha256: true}
 		part, err := b.core().PutObjectPart(ctx, b.name, name, id, number, body, body.Size(), options)
 		if err != nil {
 			return err
 		}
 		stored = append(stored, minio.CompletePart{PartNumber: number, ETag: part.ETag})
+		if err := file.next(); err != nil {
+			return err
+		}
 	}
 	_, err = b.core().CompleteMultipartUpload(ctx, b.name, name, id, stored, minio.PutObjectOptions{})
 	return err
@@ -74,30 +73,28 @@ func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 }
 
-// parts reads a stream of a known size through one buffer.
+// parts reads a stream through one buffer.
 type parts struct {
-	data       io.Reader
-	size, read int64
-	buffer     bytes.Buffer
+	data   io.Reader
+	buffer bytes.Buffer
 }
 
-// next returns a part and its MD5. It returns the last part only if the stream ends cleanly at the expected size.
-func (p *parts) next() (*bytes.Reader, string, error) {
-	want := min(partSize, p.size-p.read)
-	limit := want
-	if p.read+want == p.size {
-		limit++ // Asking for one more byte reveals how the stream ends.
+// next reads a part, which is empty after the last.
+func (p *parts) next() error {
+	expected := partSize
+	if inMemory, ok := p.data.(*bytes.Reader); ok {
+		expected = min(inMemory.Len(), partSize)
 	}
 	p.buffer.Reset()
-	p.buffer.Grow(int(want) + 1 + bytes.MinRead)
-	got, err := p.buffer.ReadFrom(io.LimitReader(p.data, limit))
-	if err != nil {
-		return nil, "", err
-	}
-	if got != want {
-		return nil, "", fmt.Errorf("the stream does not have the %d bytes that were announced", p.size)
-	}
-	p.read += got
+	p.buffer.Grow(expected + bytes.MinRead)
+	_, err := p.buffer.ReadFrom(io.LimitReader(p.data, partSize))
+	return err
+}
+
+func (p *parts) isLast() bool { return p.buffer.Len() < partSize }
+
+// body returns the part and its MD5.
+func (p *parts) body() (*bytes.Reader, string) {
 	sum := md5.Sum(p.buffer.Bytes())
-	return bytes.NewReader(p.buffer.Bytes()), base64.StdEncoding.EncodeToString(sum[:]), nil
+	return bytes.NewReader(p.buffer.Bytes()), base64.StdEncoding.EncodeToString(sum[:])
 }

@@ -9,45 +9,51 @@ import (
 	"os"
 	"path"
 	"strings"
+	"time"
 )
 
 // volume works through an os.Root, so that no name and no link leads outside.
 type volume struct {
-	root  *os.Root
-	claim string
+	root *os.Root
+	uri  string
 }
 
-func newVolume(mount, claim string) (Store, error) {
-	root, err := os.OpenRoot(mount)
-	return volume{root, claim}, err
+// NewFolder opens a folder of this machine, which messages call uri.
+func NewFolder(folder, uri string) (Store, error) {
+	root, err := os.OpenRoot(folder)
+	return volume{root, uri}, err
 }
 
-func (v volume) URI(name string) string { return "pvc://" + path.Join(v.claim, name) }
-
-func (v volume) Put(_ context.Context, name string, _ int64, data io.Reader) error {
-	return WriteFile(v.root, name, data)
+func (v volume) URI(name string) string {
+	return strings.TrimSuffix(v.uri, "/") + strings.TrimSuffix(path.Join("/", name), "/")
 }
 
-// WriteFile makes a file appear whole and durable, or not at all.
-// It deletes what earlier attempts have left. One of those may still be writing, from a node that is cut off, and then
+const (
+	// partialFolder has the files that are being written. It spares each write a list of a large folder.
+	partialFolder = ".partial"
+	// abandonedAfter is how long a file that is being written may get no byte.
+	abandonedAfter = time.Hour
+)
+
+// Put deletes what earlier attempts have left. One of those may still be writing, from a node that is cut off, and then
 // fails.
-func WriteFile(root *os.Root, name string, data io.Reader) error {
-	folder := path.Dir(name)
-	if err := root.MkdirAll(folder, 0o770); err != nil {
+func (v volume) Put(_ context.Context, name string, data io.Reader) error {
+	folder, prefix := path.Join(path.Dir(name), partialFolder), path.Base(name)+"-"
+	if err := v.root.MkdirAll(folder, 0o770); err != nil {
 		return err
 	}
-	prefix := "." + path.Base(name) + ".partial"
-	entries, err := fs.ReadDir(root.FS(), folder)
+	entries, err := fs.ReadDir(v.root.FS(), folder)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix) {
-			_ = root.Remove(path.Join(folder, entry.Name())) // Its writer may have renamed it since.
+		info, err := entry.Info()
+		if strings.HasPrefix(entry.Name(), prefix) || err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = v.root.Remove(path.Join(folder, entry.Name())) // Its writer may have renamed it since.
 		}
 	}
-	partial := path.Join(folder, prefix+"-"+rand.Text()[:8])
-	file, err := root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640)
+	partial := path.Join(folder, prefix+rand.Text()[:8])
+	file, err := v.root.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o640)
 	if err != nil {
 		return err
 	}
@@ -55,9 +61,9 @@ func WriteFile(root *os.Root, name string, data io.Reader) error {
 		err = file.Sync()
 	}
 	if err := errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, root.Remove(partial))
+		return errors.Join(err, v.root.Remove(partial))
 	}
-	return Rename(root, partial, name)
+	return Rename(v.root, partial, name)
 }
 
 // Rename is durable when it returns.
@@ -72,27 +78,40 @@ func Rename(root *os.Root, from, to string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-func (v volume) Open(_ context.Context, name string) (io.ReadCloser, int64, error) {
+func (v volume) Open(_ context.Context, name string) (io.ReadCloser, error) {
 	info, err := v.root.Stat(name)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	if info.IsDir() {
-		return nil, 0, errors.New("it is a folder; name a file in it, or set latest")
+		return nil, errors.New("it is a folder; name a file in it, or set latest")
 	}
-	file, err := v.root.Open(name)
-	return file, info.Size(), err
+	return v.root.Open(name)
 }
 
-func (v volume) List(_ context.Context, folder string) ([]string, error) {
+func (v volume) List(_ context.Context, folder string) ([]File, error) {
 	entries, err := fs.ReadDir(v.root.FS(), path.Clean(folder))
-	var names []string
+	var files []File
 	for _, entry := range entries {
-		if entry.Type().IsRegular() {
-			names = append(names, entry.Name())
+		switch info, err := entry.Info(); {
+		case unlessMissing(err) != nil:
+			return nil, err
+		case err == nil && !info.IsDir():
+			files = append(files, File{Name: entry.Name(), Size: info.Size()})
+		case err == nil && entry.Name() != partialFolder:
+			files = append(files, File{Name: entry.Name(), IsFolder: true})
 		}
 	}
-	return names, err
+	return files, unlessMissing(err)
 }
 
-func (v volume) Delete(_ context.Context, name string) error { return v.root.Remove(name) }
+func (v volume) Delete(_ context.Context, name string) error {
+	return unlessMissing(v.root.Remove(name))
+}
+
+func unlessMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

@@ -11,20 +11,21 @@ import (
 )
 
 func TestAnAttemptThatWasGivenUpCannotSpoilTheFile(t *testing.T) {
-	root := must.Get(os.OpenRoot(t.TempDir()))
+	folder := t.TempDir()
+	root, files := must.Get(os.OpenRoot(folder)), must.Get(NewFolder(folder, ""))
 	slow, feed := io.Pipe()
 	first := make(chan error)
-	go func() { first <- WriteFile(root, "a/file", slow) }()
+	go func() { first <- files.Put(t.Context(), "a/file", slow) }()
 	must.Get(io.WriteString(feed, "old"))
 
-	must.Do(WriteFile(root, "a/file", strings.NewReader("new")))
+	must.Do(files.Put(t.Context(), "a/file", strings.NewReader("new")))
 	must.Get(io.WriteString(feed, " and late"))
 	must.Do(feed.Close())
 	if err := <-first; err == nil {
 		t.Error("the first attempt succeeded")
 	}
-	content, entries := string(must.Get(root.ReadFile("a/file"))), must.Get(fs.ReadDir(root.FS(), "a"))
-	if content != "new" || len(entries) != 1 {
-		t.Errorf("the file has %q, and the folder %v", content, entries)
+	content, entries := string(must.Get(root.ReadFile("a/file"))), must.Get(fs.ReadDir(root.FS(), "a/"+partialFolder))
+	if content != "new" || len(entries) != 0 {
+		t.Errorf("the file has %q, and these are left: %v", content, entries)
 	}
 }

@@ -3,6 +3,8 @@ package task
 import (
 	"regexp"
 	"time"
+
+	"github.com/etcd-hook/etcd-hook/internal/pack"
 )
 
 const timeInName = "20060102T1504Z"
@@ -17,7 +19,7 @@ type Scheduled struct {
 	ClusterUID string
 }
 
-// Name returns the file's base name. Names sort by time.
+// Name returns the file's base name, before any suffix of package pack. Names sort by time.
 // No object's name has an underscore, so no manual snapshot matches.
 func (s Scheduled) Name() string {
 	return "scheduled_" + s.Time.UTC().Format(timeInName) + "_" + s.ClusterUID + ".db"
@@ -25,7 +27,8 @@ func (s Scheduled) Name() string {
 
 // ParseScheduled is the inverse of Name.
 func ParseScheduled(name string) (file Scheduled, scheduled bool) {
-	match := scheduledFile.FindStringSubmatch(name)
+	plain, _ := pack.CutSuffix(name)
+	match := scheduledFile.FindStringSubmatch(plain)
 	if match == nil {
 		return Scheduled{}, false
 	}

@@ -50,17 +50,25 @@ const (
 	StagingData     = StagingDir + "/data"
 )
 
-// Variables that carry the keys of an S3 credentials Secret.
+// Variables that carry the keys of a store's credentials Secret.
 const (
+	GoogleCredentials = "GOOGLE_CREDENTIALS"
+	AzureAccount      = "AZURE_STORAGE_ACCOUNT"
+	AzureKey          = "AZURE_STORAGE_KEY"
+
 	AccessKeyID     = "AWS_ACCESS_KEY_ID"
 	SecretAccessKey = "AWS_SECRET_ACCESS_KEY"
 	SessionToken    = "AWS_SESSION_TOKEN"
 	S3CA            = "S3_CA"
 )
 
+// KeyVariable carries the age identities of encrypted backups.
+const KeyVariable = "BACKUP_KEY"
+
 // Task has exactly one field set.
 type Task struct {
 	Save         *Save       `json:"save,omitempty"`
+	Archive      *Archive    `json:"archive,omitempty"`
 	Fetch        *Fetch      `json:"fetch,omitempty"`
 	Install      bool        `json:"install,omitempty"`
 	CopyLauncher bool        `json:"copyLauncher,omitempty"`
@@ -87,10 +95,12 @@ type Saved struct {
 type Save struct {
 	Endpoint    string            `json:"endpoint"`
 	Destination v1alpha1.Location `json:"destination"`
-	// File is the path within the bucket or volume.
+	// File is the path within the bucket or volume. Its suffix says how it is packed.
 	File string `json:"file"`
 	// Keep, if set, is how many files of the same schedule and cluster stay.
 	Keep int `json:"keep,omitempty"`
+	// Successor says that the cluster was restored from the folder of that file.
+	Successor bool `json:"successor,omitempty"`
 }
 
 // Defragment rewrites one member's database.

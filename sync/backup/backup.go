@@ -1,4 +1,5 @@
-// Package backup follows a cluster's schedule of snapshots. It runs beside the plan, and never waits for it.
+// Package backup follows a cluster's schedule of snapshots, and keeps its archiver running.
+// It runs beside the plan, and never waits for it.
 //
 // Each EtcdSnapshot is named by its time in the schedule, so declaring one twice is harmless.
 package backup
@@ -26,9 +27,9 @@ import (
 // maxSnapshotObjects bounds the requests of a cluster that keeps many files. A snapshot's Pod prunes the files.
 const maxSnapshotObjects = 24
 
-// Inputs is all that the schedule depends on.
+// Inputs is all that backups depend on.
 type Inputs struct {
-	// Spec is nil if there is no schedule.
+	// Spec is nil if there are none.
 	Spec *v1alpha1.Backup
 	// Status is what the last answer reported.
 	Status    *v1alpha1.BackupStatus
@@ -38,19 +39,28 @@ type Inputs struct {
 	Quorum, Deleting bool
 	// ShouldServe says that the cluster has been founded, and is not parked.
 	ShouldServe bool
+	Archive     ArchiveInputs
 }
 
-// Result is the schedule at this moment.
+// Result is the state of backups at this moment.
 type Result struct {
 	// Snapshots has the times of the EtcdSnapshots that should exist.
 	Snapshots []time.Time
 	// Next is the coming time in the schedule, and Overdue the second one after the last success.
 	Next, Overdue time.Time
 	Status        *v1alpha1.BackupStatus
-	// Condition is nil if there is no schedule.
+	// Condition is nil without spec.backup.
 	Condition *metav1.Condition
 	// Invalid says that the schedule cannot be followed, and Condition says why.
 	Invalid bool
+
+	// Archiver is nil if its Pod is not in this answer. ArchiveBehind is nil unless it has reported.
+	Archiver      *Archiver
+	ArchiveBehind *time.Duration
+	// Archived is the last revision that is known to be in the archive, or 0.
+	Archived int64
+	// PollAfter is set while the archiver is starting.
+	PollAfter time.Duration
 }
 
 // scheduled is an EtcdSnapshot that the schedule has made.
@@ -60,17 +70,24 @@ type scheduled struct {
 	ready metav1.Condition
 }
 
-// Plan decides which EtcdSnapshots exist.
+// Plan decides which EtcdSnapshots exist, and whether the archiver does.
 func Plan(in Inputs) Result {
-	r := Result{Status: in.Status}
-	if in.Spec == nil {
-		return r
+	r, period := Result{Status: in.Status}, time.Hour
+	if in.Spec != nil && in.Spec.Schedule != "" {
+		period = r.planSchedule(in)
 	}
+	r.planArchive(in, period)
+	return r
+}
+
+// planSchedule returns the schedule's period. That of an invalid one is so long that nothing is deleted for it.
+func (r *Result) planSchedule(in Inputs) (period time.Duration) {
 	snapshots := newestFirst(in.Snapshots)
 	for _, s := range snapshots {
 		isNewer := r.Status == nil || r.Status.LastSuccessTime.Before(&s.ready.LastTransitionTime)
 		if artifact := s.Status.Artifact; artifact != nil && isNewer {
-			r.Status = &v1alpha1.BackupStatus{LastSuccessTime: s.ready.LastTransitionTime, LastURI: artifact.URI}
+			r.Status = cmp.Or(r.Status, &v1alpha1.BackupStatus{}).DeepCopy()
+			r.Status.LastSuccessTime, r.Status.LastURI = s.ready.LastTransitionTime, artifact.URI
 		}
 	}
 
@@ -100,10 +117,24 @@ func Plan(in Inputs) Result {
 	if r.Invalid = err != nil; r.Invalid {
 		r.Condition = condition(metav1.ConditionFalse, "InvalidSchedule",
 			"Correct spec.backup.schedule: "+message.Clip(err.Error())+".")
-	} else {
-		r.Condition = succeeding(in, snapshots, r.Status, !due.IsZero() && !start)
+		return 10 * 365 * 24 * time.Hour
 	}
-	return r
+	r.Condition = succeeding(in, snapshots, r.Status, !due.IsZero() && !start)
+	if in.Spec.Continuous == nil {
+		return 0
+	}
+	return meanPeriod(schedule)
+}
+
+// meanPeriod counts from a fixed date, so that it stays the same from sync to sync.
+func meanPeriod(schedule cron.Schedule) time.Duration {
+	const samples = 28
+	first := schedule.Next(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))
+	last := first
+	for range samples {
+		last = schedule.Next(last)
+	}
+	return max(last.Sub(first)/samples, time.Minute)
 }
 
 func newestFirst(all mc.Group[*children.Snapshot]) []scheduled {
@@ -173,7 +204,7 @@ func succeeding(in Inputs, snapshots []scheduled, status *v1alpha1.BackupStatus,
 	case late && in.ShouldServe:
 		return condition(metav1.ConditionFalse, "Overdue",
 			"A snapshot is due, and waits for quorum. See the Available condition.")
-	case status == nil:
+	case status == nil || status.LastSuccessTime.IsZero():
 		return condition(metav1.ConditionUnknown, "NoSnapshotYet", "Waiting for the first time in the schedule.")
 	default:
 		return condition(metav1.ConditionTrue, snapshot.ReasonStored,

@@ -28,7 +28,8 @@ type Traffic struct {
 }
 
 // Compaction returns the calls that make room within the database, in order. They go beside the plan's step.
-func Compaction(s *state.State, traffic Traffic) (changes []etcd.Change) {
+// archived is the last revision in the archive, or 0 if there is none. Later history stays.
+func Compaction(s *state.State, traffic Traffic, archived int64) (changes []etcd.Change) {
 	var expected int64
 	if traffic.Written && !s.HasAlarm(etcd.NoSpace) {
 		expected = int64(traffic.Growth * lookAhead.Seconds())
@@ -39,7 +40,7 @@ func Compaction(s *state.State, traffic Traffic) (changes []etcd.Change) {
 	if !mayMaintain(s) || !needsRoom {
 		return nil
 	}
-	if revision := nextCompaction(s); revision > 0 {
+	if revision := nextCompaction(s, archived); revision > 0 {
 		changes = append(changes, etcd.Change{Kind: etcd.Compact, Revision: revision})
 	}
 	// A recount is a change of membership to raft, which a member in mid-defragmentation would stop for.
@@ -52,7 +53,7 @@ func Compaction(s *state.State, traffic Traffic) (changes []etcd.Change) {
 
 // nextCompaction returns the revision that drops the oldest quarter of the history, or 0 if none is to go now.
 // While writes are blocked it takes three quarters, since keys that were deleted go only with the newest history.
-func nextCompaction(s *state.State) int64 {
+func nextCompaction(s *state.State, archived int64) int64 {
 	last := cmp.Or(s.Status.Compaction, &v1alpha1.Compaction{})
 	oldest := last.Revision
 	if s.Leader.Metrics != nil {
@@ -65,5 +66,12 @@ func nextCompaction(s *state.State) int64 {
 	if history <= 0 || s.Spec.Options.KeepsAllHistory() || s.Now.Sub(last.Time.Time) < pause {
 		return 0
 	}
-	return oldest + (history*quarters+3)/4
+	revision := oldest + (history*quarters+3)/4
+	if archived != 0 {
+		revision = min(revision, archived)
+	}
+	if revision <= oldest {
+		return 0
+	}
+	return revision
 }

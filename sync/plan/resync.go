@@ -29,8 +29,9 @@ type Activity struct {
 	Traffic         Traffic
 	// NextBackup is zero without a schedule.
 	NextBackup time.Time
-	// UsersAfter is how soon the work on users goes on. It is zero if there is none.
-	UsersAfter time.Duration
+	// UsersAfter is how soon the work on users goes on, and ArchiverAfter how soon that is asked again.
+	// Each is zero if there is no need.
+	UsersAfter, ArchiverAfter time.Duration
 }
 
 // ResyncAfter says when to be asked again if nothing happens in Kubernetes.
@@ -48,8 +49,10 @@ func ResyncAfter(s *state.State, outcome Outcome, activity Activity) time.Durati
 	if !activity.NextBackup.IsZero() {
 		wait = min(wait, max(activity.NextBackup.Sub(s.Now), pollEtcd))
 	}
-	if activity.UsersAfter > 0 {
-		wait = min(wait, activity.UsersAfter)
+	for _, after := range []time.Duration{activity.UsersAfter, activity.ArchiverAfter} {
+		if after > 0 {
+			wait = min(wait, after)
+		}
 	}
 	return wait.Round(time.Millisecond)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/etcd-hook/etcd-hook/children"
 	"github.com/etcd-hook/etcd-hook/children/naming"
 	"github.com/etcd-hook/etcd-hook/children/record"
+	"github.com/etcd-hook/etcd-hook/internal/pack"
 	"github.com/etcd-hook/etcd-hook/internal/task"
 	mc "github.com/etcd-hook/etcd-hook/metacontroller"
 	"github.com/etcd-hook/etcd-hook/sync/message"
@@ -64,7 +65,7 @@ func Sync(in Inputs) Result {
 	if holdsVerdict || work.Keep(p.start || work.Pod != nil, inputs, in.Now) {
 		cluster.Spec.Default()
 		set := children.NewSet(cluster, in.Children, in.Related)
-		set.SnapshotPod(work.PodName, in.Image, saveTask(snapshot, cluster))
+		set.SnapshotPod(work.PodName, in.Image, saveTask(snapshot, cluster), snapshot.Spec.Encryption)
 		result.Children = set.Children()
 	}
 	return result
@@ -81,6 +82,8 @@ func saveTask(snapshot *v1alpha1.EtcdSnapshot, cluster *v1alpha1.EtcdCluster) ta
 			save.Keep = int(backup.Keep)
 		}
 	}
-	save.File = path.Join(snapshot.Spec.Destination.Path(), snapshot.Namespace, cluster.Name, name)
+	name += pack.Suffix(snapshot.Spec.Compression != "", snapshot.Spec.Encryption != nil)
+	folder := naming.Of(cluster).BackupFolder(save.Destination)
+	save.File, save.Successor = path.Join(folder, name), cluster.Spec.Bootstrap.ComesFrom(save.Destination, folder)
 	return save
 }

@@ -63,14 +63,13 @@ func (r *Request) certificateUsers() (users []certs.User) {
 // AccessInputs returns what package access needs.
 func (s *State) AccessInputs() access.Inputs {
 	tokenSecret, _ := s.secret(naming.TokenSecret)
-	rebuilding := s.RecoveryPhase() == v1alpha1.RecoveryStopping || s.RecoveryPhase() == v1alpha1.RecoveryRebuilding
 	in := access.Inputs{
 		Names: s.Names, Now: s.Now, Spec: s.Spec.Auth, Status: s.Status.Access,
 		JustEdited:      s.Status.ObservedGeneration != s.Generation,
 		RootCredentials: s.Status.RootCredentials, Root: s.RootLogin,
 		Secrets: s.userSecrets, Related: s.Related.Secrets, Certificates: s.Certificates.Users,
 		ForeignCA: s.Certificates.ForeignClientCA, DigestKey: tokenSecret.Get(naming.TokenKey),
-		CanAsk: s.Leader != nil && s.Certificates.Ready && s.DeletionTimestamp == nil && !rebuilding,
+		CanAsk: s.Leader != nil && s.Certificates.Ready && s.DeletionTimestamp == nil && !s.Rebuilding(),
 		Paused: s.Spec.Paused, PlainClients: s.All.Any(func(m *Member) bool { return m.PodRecord.Created.PlainProxy }),
 	}
 	if s.Leader != nil && s.Leader.Metrics != nil {

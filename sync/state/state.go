@@ -49,7 +49,7 @@ type State struct {
 	RecoverFrom RecoveryRequest
 	RootLogin   access.RootLogin
 
-	Restore, Defragment tasks.Task
+	Restore, Defragment, Archiver tasks.Task
 	// ClosedToClients says that the client Service is seen to lead nowhere.
 	ClosedToClients bool
 	Budget          record.Budget
@@ -61,6 +61,7 @@ func New(r *Request, certificates *certs.Result, view etcd.View) *State {
 		Request: r, Certificates: certificates, View: view,
 		ClusterID:       cmp.Or(r.Status.ClusterID, view.ClusterID.String()),
 		Restore:         tasks.Restore.Find(r.Children.Pods, r.RestorePodName(), r.Now),
+		Archiver:        tasks.Archive.Find(r.Children.Pods, r.ArchiverPodName(), r.Now),
 		Defragment:      tasks.Defragment.Find(r.Children.Pods, r.DefragPodName(), r.Now),
 		ClosedToClients: record.ReadClientService(r.Children.Services[r.ClientService()].Metadata()).Closed,
 		Budget:          record.ReadBudget(r.Children.Budgets[r.Cluster].Metadata()),
@@ -187,4 +188,9 @@ func findLeader(s *State) *Member {
 		follows := func(other *Member) bool { return other.Report != nil && other.Report.Leader == m.Report.ID }
 		return 2*s.Members.Count(follows) > len(s.View.Reports)
 	})
+}
+
+// Rebuilding reports whether a recovery is under way, and has not given the data its fresh revision yet.
+func (s *State) Rebuilding() bool {
+	return s.RecoveryPhase() == v1alpha1.RecoveryStopping || s.RecoveryPhase() == v1alpha1.RecoveryRebuilding
 }

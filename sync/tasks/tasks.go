@@ -29,7 +29,7 @@ type Kind struct {
 	// containers are those whose trouble is the task's, in the order in which they run.
 	containers []string
 	// deadline is how long a Pod gets to finish. It is far more than the largest database needs, because the next try
-	// begins from nothing.
+	// begins from nothing. It is zero for work that never finishes.
 	deadline time.Duration
 	// retryAfter is how long a failed Pod stays, with its logs, before the next try.
 	retryAfter time.Duration
@@ -49,6 +49,9 @@ var (
 	Snapshot = Kind{
 		containers: []string{pod.TaskContainer},
 		deadline:   12 * time.Hour, restartsInPlace: true, keepsResult: true, relocates: true,
+	}
+	Archive = Kind{
+		containers: []string{pod.TaskContainer}, restartsInPlace: true, interruptible: true, relocates: true,
 	}
 	Defragment = Kind{
 		containers: []string{pod.TaskContainer},
@@ -122,7 +125,7 @@ func (k Kind) read(observed *children.Pod, now time.Time) Task {
 		t.Trouble = fmt.Sprintf("its node %s does not answer; if that is dead, delete the Node", observed.Spec.NodeName)
 	case observed.Status.Ended(), exit != nil && !k.restartsInPlace:
 		t.Phase = Failed
-	case now.Sub(observed.CreationTimestamp) > k.deadline:
+	case k.deadline > 0 && now.Sub(observed.CreationTimestamp) > k.deadline:
 		t.Phase = Failed
 		t.Trouble = cmp.Or(t.Trouble, fmt.Sprintf("it did not finish in %.0f hours", k.deadline.Hours()))
 	case observed.Status.Phase == corev1.PodRunning:

@@ -167,6 +167,18 @@ func TestFlows(t *testing.T) {
 			w.Await(v1alpha1.Degraded, "HistoryShortened")
 			w.Churn(0)
 		}}},
+		"history-waits-for-the-archive": {small, []func(*World){func(w *World) {
+			w.Archive()
+			w.restartHook()
+			w.Await(v1alpha1.BackupSucceeding, "Archiving")
+			w.Churn(300_000)
+			w.archive.downSince = w.now
+			w.Wait(8 * time.Minute)
+			w.Await(v1alpha1.BackupSucceeding, "ArchiveFailing")
+			w.Churn(0)
+			w.archive.downSince, w.raft.database.idle = time.Time{}, true
+			w.Await(v1alpha1.BackupSucceeding, "Archiving")
+		}}},
 		"heavy-writes-on-the-smallest-volume": {smallest, []func(*World){func(w *World) {
 			w.ChurnHeavily(space.WriteRate)
 			w.Wait(2 * time.Minute)

@@ -247,6 +247,10 @@ var guards = map[string][]guard{
 		violation: "no convergence",
 	}},
 	"space": {{
+		name: "keep history that is not archived", file: "sync/plan/compact.go",
+		from: "if archived != 0 {", to: "if false {",
+		violation: "history is dropped that is not archived",
+	}, {
 		name: "never defragment the leader", file: "sync/plan/space.go",
 		from: "if next == s.Leader &&", to: "if false &&",
 		violation: "the leader is to be defragmented",

@@ -187,6 +187,10 @@ func (w *World) runTask(p *pod, object tree) {
 		p.phase = "Running"
 		return
 	}
+	if isArchiver(p.name) {
+		w.runArchiver()
+		return
+	}
 	p.phase, p.exit = "Succeeded", tree{"exitCode": 0.0, "finishedAt": w.timestamp()}
 	if target := annotation(object, record.TargetKey); target != "" {
 		member := w.raft.byName(target)

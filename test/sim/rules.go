@@ -33,7 +33,7 @@ func (w *World) hookCreates(kind, name string, object tree) {
 	case kind == kindPod && strings.HasPrefix(name, clusterName+"-defrag"):
 		target := w.raft.byName(annotation(object, record.TargetKey))
 		w.require(target != w.raft.leader || len(w.raft.voters()) == 1, "the leader is to be defragmented")
-	case kind == kindPod:
+	case kind == kindPod && !isArchiver(name):
 		w.checkJoin(name, object)
 		w.checkQuota(name, object)
 		w.checkSource(name, object)

@@ -124,6 +124,7 @@ func (w *World) compact(revision int64) {
 	d := &w.raft.database
 	w.require(!w.spec.Options.KeepsAllHistory(), "history is dropped against the user's word")
 	w.require(revision <= w.revision(), "a future revision is compacted")
+	w.require(w.archive.revision == 0 || revision <= w.archive.revision, "history is dropped that is not archived")
 	if revision > d.compacted {
 		w.log("etcd", "drops %d revisions, and keeps %d", revision-d.compacted, w.revision()-revision)
 		d.compacted, d.history = revision, slices.DeleteFunc(d.history, func(entry obsolete) bool {

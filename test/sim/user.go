@@ -168,7 +168,8 @@ func (w *World) unsettled() string {
 func (w *World) unlikeSpec(versionHeld bool) string {
 	r, replicas := w.raft, int(*w.spec.Replicas)
 	rightInEtcd := r != nil && len(r.voters()) == replicas && len(r.members) == replicas
-	rightObjects := len(w.pods) == replicas && len(w.api.objects[kindMember]) == replicas
+	rightObjects := len(slices.DeleteFunc(sorted(w.pods), isArchiver)) == replicas &&
+		len(w.api.objects[kindMember]) == replicas
 	rightVolumes := len(w.volumes) == replicas || w.spec.InMemory()
 	if !rightInEtcd || !rightObjects || !rightVolumes {
 		return "the numbers of members, Pods and volumes are not those of the spec"

@@ -64,6 +64,7 @@ type World struct {
 	// noNode says which members find no node.
 	noNode             map[string]bool
 	hookImageIsMissing bool
+	archive            archive
 	// missingImage is an image of etcd that cannot be pulled.
 	missingImage string
 	// volumesAreNoexec keeps the launcher from running, in the way that CRI-O reports it.
@@ -109,8 +110,12 @@ func New(seed uint64, rough bool, spec v1alpha1.ClusterSpec) *World {
 // restartHook also upgrades it: the new one builds its Pods with another image.
 func (w *World) restartHook() {
 	log, metrics := slog.New(slog.DiscardHandler), prometheus.NewRegistry()
+	image := fmt.Sprint("etcd-hook:", w.now.Unix())
+	if w.spec.Backup != nil && w.spec.Backup.Continuous != nil {
+		image = "etcd-hook:same" // A new one restarts the archiver, on purpose.
+	}
 	hook := sync.New(sync.Config{
-		Etcd: etcdClient{w}, Image: fmt.Sprint("etcd-hook:", w.now.Unix()), Now: func() time.Time { return w.now },
+		Etcd: etcdClient{w}, ReadArchiver: w.readArchiver, Image: image, Now: func() time.Time { return w.now },
 		Log: log, Metrics: metrics, Serial: true,
 	})
 	w.hook = metacontroller.NewHandler(hook, metacontroller.Options{Log: log, Metrics: metrics})

@@ -1679,10 +1679,113 @@ spec:
               backup:
                 description: Snapshots on a schedule.
                 properties:
+                  compression:
+                    description: Zstd compresses snapshots. Unset leaves them plain.
+                      An archive's segments are always compressed.
+                    enum:
+                    - Zstd
+                    type: string
+                  continuous:
+                    description: Archives every write, so that any moment can be restored.
+                      {} turns it on.
+                    properties:
+                      flushInterval:
+                        description: How soon a write is in the archive, from 1s to
+                          10m. Unset means 5s.
+                        maxLength: 16
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 1s to 10m, such as 5s
+                          rule: self.matches('^([0-9]{1,6}(ms|[ms])){1,2}$') && duration(self)
+                            >= duration('1s') && duration(self) <= duration('10m')
+                    type: object
                   destination:
                     description: Files go to NAMESPACE/CLUSTER/ below the key or subPath
                       given here.
                     properties:
+                      azure:
+                        description: A container on Azure Blob Storage.
+                        properties:
+                          container:
+                            description: The container, which must exist.
+                            maxLength: 63
+                            minLength: 3
+                            type: string
+                          credentialsSecretRef:
+                            description: |-
+                              A Secret with AZURE_STORAGE_ACCOUNT and AZURE_STORAGE_KEY.
+                              Unset means the workload identity of the cluster's ServiceAccount.
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          endpoint:
+                            description: The storage account's URL, such as https://ACCOUNT.blob.core.windows.net.
+                            maxLength: 255
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be the storage account's URL, with no
+                                container or credentials
+                              rule: self.matches('^https?://[^/@?# ]+(/[a-z0-9]*/?)?$')
+                          key:
+                            description: A prefix when saving. When restoring, the
+                              snapshot's name, or its folder.
+                            maxLength: 512
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must not contain ..
+                              rule: '!self.matches(''(^|/)[.][.](/|$)'')'
+                        required:
+                        - container
+                        - endpoint
+                        type: object
+                      gcs:
+                        description: A bucket on Google Cloud Storage.
+                        properties:
+                          bucket:
+                            description: The bucket, which must exist.
+                            maxLength: 222
+                            minLength: 3
+                            type: string
+                          credentialsSecretRef:
+                            description: |-
+                              A Secret whose key credentials.json has the key of a Google service account.
+                              Unset means the workload identity of the cluster's ServiceAccount.
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          endpoint:
+                            description: The server's URL. Unset means https://storage.googleapis.com.
+                            maxLength: 255
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be http:// or https:// and a host, with
+                                no path or credentials
+                              rule: self.matches('^https?://[^/@?# ]+/?$')
+                          key:
+                            description: A prefix when saving. When restoring, the
+                              snapshot's name, or its folder.
+                            maxLength: 512
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must not contain ..
+                              rule: '!self.matches(''(^|/)[.][.](/|$)'')'
+                        required:
+                        - bucket
+                        type: object
                       pvc:
                         description: A PersistentVolumeClaim in this namespace.
                         properties:
@@ -1755,12 +1858,35 @@ spec:
                         type: object
                     type: object
                     x-kubernetes-validations:
-                    - message: set exactly one of s3 and pvc
-                      rule: has(self.s3) != has(self.pvc)
+                    - message: set exactly one of s3, gcs, azure and pvc
+                      rule: '[has(self.s3), has(self.pvc), has(self.gcs), has(self.azure)].filter(x,
+                        x).size() == 1'
+                  encryption:
+                    description: Encrypts the files. Keep a copy of the key elsewhere,
+                      since nothing can be restored without it.
+                    properties:
+                      secretRef:
+                        description: |-
+                          A Secret whose key identity has what age-keygen writes.
+                          Of several identities, the first encrypts and all decrypt.
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - secretRef
+                    type: object
                   keep:
                     default: 24
-                    description: How many of this cluster's scheduled snapshots stay.
-                      Older ones go once a newer one is verified.
+                    description: |-
+                      How many of this cluster's scheduled snapshots stay. Older ones go once a newer one is verified.
+                      The archive reaches back as many periods of the schedule, or without one as many hours.
                     format: int32
                     maximum: 10000
                     minimum: 1
@@ -1777,30 +1903,141 @@ spec:
                         +){4}[-0-9A-Za-z*?,/]+) *$')
                 required:
                 - destination
-                - schedule
                 type: object
+                x-kubernetes-validations:
+                - message: set schedule, continuous, or both
+                  rule: has(self.schedule) || has(self.continuous)
               bootstrap:
                 description: Where the first data comes from. It is used once, when
                   the cluster is founded.
                 properties:
                   restore:
-                    description: Start from a snapshot.
+                    description: Start from a backup.
                     properties:
                       clusterID:
                         description: |-
-                          Whose snapshots latest chooses from, where several clusters have written to the folder. It is the metadata.uid
+                          Whose backups to restore, where several clusters have written to the folder. It is the metadata.uid
                           of the EtcdCluster that wrote them, which is in each file's name.
                           Without it, such a restore stops and lists them.
                         maxLength: 64
                         type: string
+                      encryption:
+                        description: The key of encrypted backups.
+                        properties:
+                          secretRef:
+                            description: |-
+                              A Secret whose key identity has what age-keygen writes.
+                              Of several identities, the first encrypts and all decrypt.
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - secretRef
+                        type: object
                       latest:
-                        description: Take the newest scheduled snapshot in the folder
-                          that source names, such as PREFIX/NAMESPACE/CLUSTER.
+                        description: Restore the folder's last archived write, or
+                          its newest scheduled snapshot if that is newer.
+                        type: boolean
+                      optional:
+                        description: Start with no data if the folder can be read
+                          and is empty, so that one manifest serves the first install
+                          too.
                         type: boolean
                       source:
-                        description: The snapshot file, or with latest the folder
-                          that a schedule wrote to.
+                        description: |-
+                          The snapshot file. With latest, toTime or toRevision, the folder that a cluster's backups went to, such as
+                          PREFIX/NAMESPACE/CLUSTER.
                         properties:
+                          azure:
+                            description: A container on Azure Blob Storage.
+                            properties:
+                              container:
+                                description: The container, which must exist.
+                                maxLength: 63
+                                minLength: 3
+                                type: string
+                              credentialsSecretRef:
+                                description: |-
+                                  A Secret with AZURE_STORAGE_ACCOUNT and AZURE_STORAGE_KEY.
+                                  Unset means the workload identity of the cluster's ServiceAccount.
+                                properties:
+                                  name:
+                                    description: The object's name.
+                                    maxLength: 253
+                                    minLength: 1
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              endpoint:
+                                description: The storage account's URL, such as https://ACCOUNT.blob.core.windows.net.
+                                maxLength: 255
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be the storage account's URL, with
+                                    no container or credentials
+                                  rule: self.matches('^https?://[^/@?# ]+(/[a-z0-9]*/?)?$')
+                              key:
+                                description: A prefix when saving. When restoring,
+                                  the snapshot's name, or its folder.
+                                maxLength: 512
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must not contain ..
+                                  rule: '!self.matches(''(^|/)[.][.](/|$)'')'
+                            required:
+                            - container
+                            - endpoint
+                            type: object
+                          gcs:
+                            description: A bucket on Google Cloud Storage.
+                            properties:
+                              bucket:
+                                description: The bucket, which must exist.
+                                maxLength: 222
+                                minLength: 3
+                                type: string
+                              credentialsSecretRef:
+                                description: |-
+                                  A Secret whose key credentials.json has the key of a Google service account.
+                                  Unset means the workload identity of the cluster's ServiceAccount.
+                                properties:
+                                  name:
+                                    description: The object's name.
+                                    maxLength: 253
+                                    minLength: 1
+                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              endpoint:
+                                description: The server's URL. Unset means https://storage.googleapis.com.
+                                maxLength: 255
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must be http:// or https:// and a host,
+                                    with no path or credentials
+                                  rule: self.matches('^https?://[^/@?# ]+/?$')
+                              key:
+                                description: A prefix when saving. When restoring,
+                                  the snapshot's name, or its folder.
+                                maxLength: 512
+                                type: string
+                                x-kubernetes-validations:
+                                - message: must not contain ..
+                                  rule: '!self.matches(''(^|/)[.][.](/|$)'')'
+                            required:
+                            - bucket
+                            type: object
                           pvc:
                             description: A PersistentVolumeClaim in this namespace.
                             properties:
@@ -1873,19 +2110,46 @@ spec:
                             type: object
                         type: object
                         x-kubernetes-validations:
-                        - message: set exactly one of s3 and pvc
-                          rule: has(self.s3) != has(self.pvc)
+                        - message: set exactly one of s3, gcs, azure and pvc
+                          rule: '[has(self.s3), has(self.pvc), has(self.gcs), has(self.azure)].filter(x,
+                            x).size() == 1'
+                      toRevision:
+                        description: Restore the data as it was at this revision.
+                          It needs an archive.
+                        format: int64
+                        minimum: 1
+                        type: integer
+                      toTime:
+                        description: Restore the data as it was at this time, such
+                          as 2027-01-02T10:06:30Z. It needs an archive.
+                        format: date-time
+                        maxLength: 40
+                        type: string
                     required:
                     - source
                     type: object
                     x-kubernetes-validations:
-                    - message: 'source needs s3.key or pvc.subPath: the snapshot,
-                        or with latest its folder'
+                    - message: 'source needs s3.key or pvc.subPath, or the key of
+                        gcs or azure: the snapshot, or with latest, toTime or toRevision
+                        its folder'
                       rule: (has(self.source.s3) && has(self.source.s3.key)) || (has(self.source.pvc)
-                        && has(self.source.pvc.subPath))
+                        && has(self.source.pvc.subPath)) || (has(self.source.gcs)
+                        && has(self.source.gcs.key)) || (has(self.source.azure) &&
+                        has(self.source.azure.key))
                     - message: 'clusterID chooses among the snapshots of a folder:
                         set latest to true, or remove clusterID'
-                      rule: '!has(self.clusterID) || (has(self.latest) && self.latest)'
+                      rule: '!has(self.clusterID) || (has(self.latest) && self.latest)
+                        || has(self.toTime) || has(self.toRevision)'
+                    - message: set only one of latest, toTime and toRevision
+                      rule: '[has(self.latest) && self.latest, has(self.toTime), has(self.toRevision)].filter(x,
+                        x).size() <= 1'
+                    - message: optional cannot be combined with clusterID, which would
+                        restore that cluster again after later ones have written
+                      rule: '!(has(self.optional) && self.optional && has(self.clusterID))'
+                    - message: 'optional needs latest: a file, a time or a revision
+                        that is missing is a mistake'
+                      rule: '!(has(self.optional) && self.optional) || (has(self.latest)
+                        && self.latest)'
                 required:
                 - restore
                 type: object
@@ -3335,8 +3599,18 @@ spec:
                     type: string
                 type: object
               backup:
-                description: Scheduled snapshots.
+                description: Scheduled snapshots, and the archive.
                 properties:
+                  archivedRevision:
+                    description: The revision of the last archived write, refreshed
+                      as latest is.
+                    format: int64
+                    type: integer
+                  earliest:
+                    description: With backup.continuous, the first moment that can
+                      be restored, since the last gap in the archive.
+                    format: date-time
+                    type: string
                   lastSuccessTime:
                     description: When the newest verified snapshot was finished.
                     format: date-time
@@ -3344,9 +3618,11 @@ spec:
                   lastURI:
                     description: Where that snapshot is.
                     type: string
-                required:
-                - lastSuccessTime
-                - lastURI
+                  latest:
+                    description: The last such moment, which is refreshed about every
+                      30 s. It stands still while nothing is written.
+                    format: date-time
+                    type: string
                 type: object
               ca:
                 description: The self-issued CAs.

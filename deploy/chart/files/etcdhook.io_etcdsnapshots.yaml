@@ -72,10 +72,99 @@ spec:
                 required:
                 - name
                 type: object
+              compression:
+                description: Zstd compresses snapshots. Unset leaves them plain. An
+                  archive's segments are always compressed.
+                enum:
+                - Zstd
+                type: string
               destination:
                 description: The file goes to NAMESPACE/CLUSTER/ below the key or
                   subPath given here. Status has its full name.
                 properties:
+                  azure:
+                    description: A container on Azure Blob Storage.
+                    properties:
+                      container:
+                        description: The container, which must exist.
+                        maxLength: 63
+                        minLength: 3
+                        type: string
+                      credentialsSecretRef:
+                        description: |-
+                          A Secret with AZURE_STORAGE_ACCOUNT and AZURE_STORAGE_KEY.
+                          Unset means the workload identity of the cluster's ServiceAccount.
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      endpoint:
+                        description: The storage account's URL, such as https://ACCOUNT.blob.core.windows.net.
+                        maxLength: 255
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be the storage account's URL, with no container
+                            or credentials
+                          rule: self.matches('^https?://[^/@?# ]+(/[a-z0-9]*/?)?$')
+                      key:
+                        description: A prefix when saving. When restoring, the snapshot's
+                          name, or its folder.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must not contain ..
+                          rule: '!self.matches(''(^|/)[.][.](/|$)'')'
+                    required:
+                    - container
+                    - endpoint
+                    type: object
+                  gcs:
+                    description: A bucket on Google Cloud Storage.
+                    properties:
+                      bucket:
+                        description: The bucket, which must exist.
+                        maxLength: 222
+                        minLength: 3
+                        type: string
+                      credentialsSecretRef:
+                        description: |-
+                          A Secret whose key credentials.json has the key of a Google service account.
+                          Unset means the workload identity of the cluster's ServiceAccount.
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      endpoint:
+                        description: The server's URL. Unset means https://storage.googleapis.com.
+                        maxLength: 255
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be http:// or https:// and a host, with no
+                            path or credentials
+                          rule: self.matches('^https?://[^/@?# ]+/?$')
+                      key:
+                        description: A prefix when saving. When restoring, the snapshot's
+                          name, or its folder.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must not contain ..
+                          rule: '!self.matches(''(^|/)[.][.](/|$)'')'
+                    required:
+                    - bucket
+                    type: object
                   pvc:
                     description: A PersistentVolumeClaim in this namespace.
                     properties:
@@ -147,8 +236,30 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of s3 and pvc
-                  rule: has(self.s3) != has(self.pvc)
+                - message: set exactly one of s3, gcs, azure and pvc
+                  rule: '[has(self.s3), has(self.pvc), has(self.gcs), has(self.azure)].filter(x,
+                    x).size() == 1'
+              encryption:
+                description: Encrypts the files. Keep a copy of the key elsewhere,
+                  since nothing can be restored without it.
+                properties:
+                  secretRef:
+                    description: |-
+                      A Secret whose key identity has what age-keygen writes.
+                      Of several identities, the first encrypts and all decrypt.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - secretRef
+                type: object
             required:
             - clusterRef
             - destination
@@ -176,7 +287,8 @@ spec:
                     format: int64
                     type: integer
                   uri:
-                    description: s3://BUCKET/KEY or pvc://CLAIM/PATH.
+                    description: s3://BUCKET/KEY, gs://BUCKET/KEY, azure://CONTAINER/KEY
+                      or pvc://CLAIM/PATH.
                     type: string
                 required:
                 - checksum

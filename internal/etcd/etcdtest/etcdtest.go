@@ -11,6 +11,7 @@ import (
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.etcd.io/etcd/etcdutl/v3/snapshot"
 	"go.etcd.io/etcd/server/v3/embed"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3client"
 	"go.uber.org/zap"
@@ -91,6 +92,17 @@ func (m *Member) Start(t testing.TB) *Member {
 		t.Fatalf("%s did not start", m.Name)
 	}
 	return m
+}
+
+// Restore starts a member on a snapshot, as etcdutl restores it.
+func Restore(t testing.TB, path string) *Member {
+	m := New(t, "restored")
+	m.Config.Dir = filepath.Join(m.Config.Dir, "data")
+	must.Do(snapshot.NewV3(zap.NewNop()).Restore(snapshot.RestoreConfig{
+		SnapshotPath: path, Name: m.Name, OutputDataDir: m.Config.Dir, PeerURLs: []string{m.PeerURL},
+		InitialCluster: m.Config.InitialCluster, InitialClusterToken: m.Config.InitialClusterToken,
+	}))
+	return m.Start(t)
 }
 
 // Client talks to the member without the network.
