@@ -101,6 +101,17 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, cluster_namespace: a, etcd_cluster: bad}
             exp_annotations: {summary: "The users of a/bad are not as declared. Its AccessApplied condition says why."}
+  - name: EtcdBackupFailing, a short outage of the store is quiet
+    interval: 1m
+    input_series:
+      - {series: 'etcdhook_condition{cluster_namespace="a",etcd_cluster="bad",type="BackupSucceeding"}', values: 0+0x30}
+      - {series: 'etcdhook_condition{cluster_namespace="a",etcd_cluster="good",type="BackupSucceeding"}', values: 1+0x13 0 0 1+0x10}
+    alert_rule_test:
+      - alertname: EtcdBackupFailing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, cluster_namespace: a, etcd_cluster: bad}
+            exp_annotations: {summary: "A snapshot of a/bad has failed, or its archive has fallen behind. Its BackupSucceeding condition says why."}
   - name: EtcdHookErrors, one error is quiet
     interval: 1m
     input_series:

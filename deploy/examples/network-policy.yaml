@@ -8,7 +8,7 @@ spec:
     matchLabels: {etcdhook.io/cluster: demo}
   policyTypes: [Ingress, Egress]
   ingress:
-    # Members, and snapshot and defragmentation Pods.
+    # Members, and snapshot, archiver and defragmentation Pods.
     - from: [{podSelector: {matchLabels: {etcdhook.io/cluster: demo}}}]
       ports: [{port: 2379}, {port: 2380}]
     # The hook.

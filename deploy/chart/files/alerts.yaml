@@ -36,6 +36,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.cluster_namespace }}/{{ $labels.etcd_cluster }} has missed a whole period of its schedule. Its BackupSucceeding condition says why."
+      - alert: EtcdBackupFailing
+        expr: max by (cluster_namespace, etcd_cluster) (etcdhook_condition{type="BackupSucceeding"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A snapshot of {{ $labels.cluster_namespace }}/{{ $labels.etcd_cluster }} has failed, or its archive has fallen behind. Its BackupSucceeding condition says why."
       - alert: EtcdCertificateExpiring
         expr: max by (cluster_namespace, etcd_cluster, secret) (etcdhook_certificate_expiry_timestamp_seconds) - time() < 14 * 86400
         for: 15m
