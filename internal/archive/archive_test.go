@@ -110,13 +110,14 @@ func TestEveryRevisionRestoresExactly(t *testing.T) {
 	}
 }
 
-// between returns a time that is well after the last write, and before the next.
+// between returns a time at which the last write has its mark, and before the next write.
 func (a *running) between() time.Time {
-	for written := time.Now(); len(a.marks.upTo(a.rig.revision())) == 0 ||
-		!lastOf(a.marks.upTo(a.rig.revision())).Time.After(written.Add(markEvery)); {
-		time.Sleep(10 * time.Millisecond)
+	for ; ; time.Sleep(10 * time.Millisecond) {
+		marks := a.marks.upTo(a.rig.revision())
+		if len(marks) > 0 && lastOf(marks).Revision == a.rig.revision() && lastOf(marks).Time.Before(time.Now()) {
+			return time.Now()
+		}
 	}
-	return time.Now()
 }
 
 func TestATimeIsRestoredExactlyOrRefused(t *testing.T) {

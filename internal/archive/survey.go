@@ -85,10 +85,14 @@ func (a *Archiver) tidy(ctx context.Context) error {
 			return fmt.Errorf("cannot delete old files in %s: %w", a.Folder.URI(), err)
 		}
 	}
-	if len(old) > 0 {
-		return a.tidy(ctx)
+	if len(old) == 0 {
+		return nil
 	}
-	return nil
+	before = a.current()
+	if _, timeline, err = a.listOwn(ctx); err == nil {
+		a.adopt(timeline, before)
+	}
+	return err
 }
 
 // adopt takes a list of the store that was begun when the run was as before.
