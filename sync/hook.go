@@ -41,7 +41,7 @@ type Config struct {
 	Image string
 	// CertManager says that the controller for cert-manager's Certificates is installed.
 	CertManager bool
-	// Serial has one call to etcd made at a time, so that a simulation can be repeated.
+	// Serial has one call to etcd made at a time, on the caller's goroutine, so that a simulation can be repeated.
 	Serial  bool
 	Now     func() time.Time
 	Log     *slog.Logger

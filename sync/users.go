@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,21 +51,32 @@ func (h *Hook) applySequences(
 	ctx, cancel := context.WithTimeout(ctx, changesTimeout)
 	defer cancel()
 	made := make([]access.Sequence, len(sequences))
+	failures := make([]error, len(sequences))
 	var calls errgroup.Group
-	if calls.SetLimit(parallelSequences); h.Serial {
-		calls.SetLimit(1)
-	}
+	calls.SetLimit(parallelSequences)
 	for i, sequence := range sequences {
-		calls.Go(func() error {
-			for _, change := range sequence.Changes {
-				if err := h.Etcd.Apply(ctx, s.Target, s.Leader.Endpoint, change); err != nil {
-					return fmt.Errorf("trying to %s: %w", sequence.Purpose, err)
-				}
-				made[i] = access.Sequence{Purpose: sequence.Purpose, Changes: append(made[i].Changes, change)}
-			}
+		run := func() error {
+			made[i], failures[i] = h.applySequence(ctx, s, sequence)
 			return nil
-		})
+		}
+		if h.Serial {
+			_ = run()
+		} else {
+			calls.Go(run)
+		}
 	}
-	err := calls.Wait()
+	_ = calls.Wait() // Each failure is kept above.
+	err := cmp.Or(failures...)
 	return slices.DeleteFunc(made, func(sequence access.Sequence) bool { return len(sequence.Changes) == 0 }), err
+}
+
+// applySequence returns the part that succeeded.
+func (h *Hook) applySequence(ctx context.Context, s *state.State, sequence access.Sequence) (access.Sequence, error) {
+	for i, change := range sequence.Changes {
+		if err := h.Etcd.Apply(ctx, s.Target, s.Leader.Endpoint, change); err != nil {
+			sequence.Changes = sequence.Changes[:i]
+			return sequence, fmt.Errorf("trying to %s: %w", sequence.Purpose, err)
+		}
+	}
+	return sequence, nil
 }

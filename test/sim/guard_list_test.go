@@ -37,9 +37,10 @@ var guards = map[string][]guard{
 	}},
 	"users": {{
 		name: "let no stale request change users", file: "sync/users.go",
-		from: "view, err := h.Etcd.ReadAuth(ctx, s.Target, s.Leader.Endpoint, *query)",
-		to: "expected := *query.Expected\nquery.Expected = nil\n" +
-			"view, err := h.Etcd.ReadAuth(ctx, s.Target, s.Leader.Endpoint, *query)\nview.AuthState = expected",
+		from: "if sequences := plan.Changes(&view);",
+		to: "always := *query\nalways.Expected = nil\n" +
+			"whole, _ := h.Etcd.ReadAuth(ctx, s.Target, s.Leader.Endpoint, always)\n" +
+			"whole.AuthState = *query.Expected\nif sequences := plan.Changes(&whole);",
 		violation: "an old request changes users",
 	}, {
 		name: "leave alone a user that someone else has made", file: "sync/access/user.go",
